@@ -1,0 +1,13 @@
+//! Clocks, zones and the date line. Knows nothing of prompts.
+
+pub(crate) mod calendar;
+#[cfg(feature = "chrono")]
+mod chrono;
+pub(crate) mod clock;
+mod day;
+mod host;
+pub(crate) mod line;
+pub(crate) mod moment;
+mod rules;
+mod spell;
+pub(crate) mod zone;
