@@ -1,60 +1,71 @@
 //! Putting blocks into a text, and taking them out again with exactly the joints that went in.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use crate::block::syntax::{Block, blocks};
+use crate::block::syntax::{Block, blocks, same_text};
 
-/// Adds `new` blocks before the words of `text` and after any blocks that lead them, which is
-/// where small models notice them. They go last only if they would be superseded there.
-pub(crate) fn insert(text: &mut String, new: &str) {
-    let mut lead = 0;
-    for block in blocks(text) {
-        if !text[lead..block.span.start].trim_start().is_empty() {
-            break;
-        }
-        lead = block.span.end;
+/// The latest block of each name in some texts.
+pub(crate) struct Latest<'a>(BTreeMap<&'a str, Block<'a>>);
+
+impl<'a> Latest<'a> {
+    pub(crate) fn of(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut latest = BTreeMap::new();
+        latest.extend(texts.into_iter().flat_map(blocks).map(|block| (block.name, block)));
+        Self(latest)
     }
-    if text.is_empty() || new.is_empty() || share_a_name([&text[lead..]], new) {
-        append(text, new);
-    } else if lead == 0 {
-        *text = [new, "\n\n", text].concat();
-    } else {
-        text.insert_str(lead, &["\n", new].concat());
+
+    /// The blocks of `new` that these do not already say.
+    pub(crate) fn lack<'n>(&self, new: &'n str) -> Cow<'n, str> {
+        strip(new, |new| {
+            let old = self.0.get(new.name);
+            old.is_some_and(|old| old.tag == new.tag && same_text(old.body, new.body))
+        })
+    }
+
+    /// Those that are named like a block of `new`.
+    pub(crate) fn namesakes(&self, new: &str) -> impl Iterator<Item = &Block<'a>> {
+        blocks(new).filter_map(|new| self.0.get(new.name))
     }
 }
 
-/// Adds `new` blocks at the end of `text`.
+/// Adds the `new` blocks that `text` lacks before its words and after any blocks that lead them,
+/// which is where small models notice them. They go last only if they would be superseded there.
+pub(crate) fn insert(text: &mut String, new: &str) {
+    let old = Latest::of([text.as_str()]);
+    let (new, lead) = (old.lack(new), lead(text));
+    if text.is_empty() || new.is_empty() || old.namesakes(&new).any(|old| old.span.end > lead) {
+        append(text, &new);
+    } else if lead == 0 {
+        *text = [&new, "\n\n", text].concat();
+    } else {
+        text.insert_str(lead, &["\n", &new].concat());
+    }
+}
+
+/// Adds the `new` blocks that `text` lacks at its end.
 pub(crate) fn append(text: &mut String, new: &str) {
+    let old = Latest::of([text.as_str()]);
+    let new = old.lack(new);
     if !text.is_empty() && !new.is_empty() {
-        let ends_in_block = blocks(text).last().is_some_and(|last| last.span.end == text.len());
+        let ends_in_block = old.0.values().any(|block| block.span.end == text.len());
         text.push_str(if ends_in_block { "\n" } else { "\n\n" });
     }
-    text.push_str(new);
+    text.push_str(&new);
 }
 
-/// Whether any of `texts` holds a block named like one in `new`.
-pub(crate) fn share_a_name<'a>(texts: impl IntoIterator<Item = &'a str>, new: &str) -> bool {
-    let mut old = texts.into_iter().flat_map(blocks).peekable();
-    old.peek().is_some() && {
-        let names: BTreeSet<_> = blocks(new).map(|block| block.name).collect();
-        old.any(|block| names.contains(block.name))
+/// Where the blocks that open a text end.
+pub(crate) fn lead(text: &str) -> usize {
+    let mut end = 0;
+    if text.trim_start().starts_with('<') {
+        for block in blocks(text) {
+            if !text[end..block.span.start].trim_start().is_empty() {
+                break;
+            }
+            end = block.span.end;
+        }
     }
-}
-
-/// The blocks of `new` that are not yet the latest of their names in `texts`.
-pub(crate) fn missing<'a, 'n>(
-    texts: impl IntoIterator<Item = &'a str>,
-    new: &'n str,
-) -> Cow<'n, str> {
-    let mut latest = BTreeMap::new();
-    latest.extend(texts.into_iter().flat_map(blocks).map(|block| (block.name, block)));
-    if latest.is_empty() {
-        return new.into();
-    }
-    let told =
-        |new: &Block<'_>| latest.get(new.name).is_some_and(|old| old.says(new.tag, new.body));
-    strip(new, told)
+    end
 }
 
 /// The text without the chosen blocks and their joints.

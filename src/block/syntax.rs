@@ -26,6 +26,7 @@ impl Tag {
     }
 
     /// The block for an escaped `body`, in pieces, so that callers can size or copy it.
+    #[inline]
     pub(crate) fn wrap<'a>(self, name: &'a str, body: &'a str) -> [&'a str; 5] {
         let (opener, closer) = match self {
             Self::Context => ("<context name=\"", "\n</context>"),
@@ -46,19 +47,15 @@ pub(crate) struct Block<'a> {
     pub(crate) span: Range<usize>,
 }
 
-impl Block<'_> {
-    pub(crate) fn says(&self, tag: Tag, body: &str) -> bool {
-        self.tag == tag && same_text(self.body, body)
-    }
-}
-
-/// Equality that survives a store: outer white space and the kind of line end do not count.
+/// Equality that survives a store: carriage returns before a line feed do not count. It reads no
+/// further than the first difference.
 pub(crate) fn same_text(a: &str, b: &str) -> bool {
-    fn lines(text: &str) -> impl Iterator<Item = &str> {
-        text.split('\n').map(|line| line.trim_end_matches('\r'))
+    fn bytes(text: &str) -> impl Iterator<Item = &[u8]> {
+        let runs =
+            text.as_bytes().chunk_by(|&byte, &next| byte == b'\r' && b"\r\n".contains(&next));
+        runs.map(|run| if run.ends_with(b"\n") { b"\n" } else { run })
     }
-    let (a, b) = (a.trim(), b.trim());
-    a == b || lines(a).eq(lines(b))
+    a == b || bytes(a).eq(bytes(b))
 }
 
 pub(crate) fn is_name(name: &str) -> bool {

@@ -1,12 +1,11 @@
 //! Declaring a prompt.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::{fmt, mem};
 
 use crate::error::Error;
 use crate::prompt::prefix::{Layout, Measure};
-use crate::prompt::render::{Plan, Prompt};
+use crate::prompt::render::{Plan, Prompt, name_key};
 use crate::prompt::section::{Kind, Section};
 use crate::prompt::slot::Value;
 use crate::prompt::source::{Origin, Source};
@@ -121,17 +120,19 @@ impl PromptBuilder {
         if !sections.iter().any(|section| section.kind == Kind::Date) {
             sections.insert(0, Section::date(DateStyle::Iso));
         }
-        let mut by_name = BTreeMap::new();
-        for (index, section) in sections.iter_mut().enumerate() {
+        for section in &mut sections {
             section.validate()?;
-            if by_name.insert(section.name.clone(), index).is_some() {
-                return Err(section.invalid("is declared twice; remove or rename one"));
-            }
             if let Origin::Fixed(text) = &mut section.source.0 {
                 let text = mem::take(text);
                 let value = Value::prepare(section, text.into())?;
                 section.source = value.text().unwrap_or_default().into();
             }
+        }
+        let mut by_name: Vec<_> = (0..sections.len()).collect();
+        by_name.sort_by_key(|&index| name_key(&sections[index].name));
+        if let Some(twins) = by_name.windows(2).find(|w| sections[w[0]].name == sections[w[1]].name)
+        {
+            return Err(sections[twins[0]].invalid("is declared twice; remove or rename one"));
         }
         if note.trim().is_empty() || sections.iter().all(Section::is_bare) {
             note.clear();

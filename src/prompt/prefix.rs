@@ -71,30 +71,31 @@ impl Layout {
     /// Sheds as few optional slots as will do, and returns their names in the order shed.
     pub(super) fn fit(&self, slots: &mut [Slot<'_>], budget: usize) -> Result<Vec<String>, Error> {
         let rank = |slot: &Slot<'_>| Some((slot.section.priority?, Reverse(slot.index)));
-        // The size once every optional slot up to and including `last` is gone.
-        let size = |last| {
-            let parts = self.parts(slots.iter().filter(|s| rank(s).is_none() || rank(s) > last));
-            match &self.measure {
-                Some(measure) => measure(&self.join(&parts).text),
-                None => self.length(parts),
+        let mut queue = Vec::with_capacity(slots.len());
+        queue.extend(slots.iter().enumerate().filter_map(|(at, slot)| {
+            let part = Part { slot, body: slot.in_prefix()? };
+            Some((rank(slot)?, at, part.len() + self.separator.len()))
+        }));
+        queue.sort_unstable_by_key(|&(rank, ..)| rank);
+
+        let bytes = self.length(self.parts(slots.iter()));
+        let size_without = |gone: usize| match &self.measure {
+            None => bytes.saturating_sub(queue[..gone].iter().map(|&(.., bytes)| bytes).sum()),
+            Some(measure) => {
+                let last = queue[..gone].last().map(|&(rank, ..)| rank);
+                let kept = slots.iter().filter(|slot| rank(slot).is_none() || rank(slot) > last);
+                measure(&self.join(&self.parts(kept)).text)
             }
         };
-        let whole = size(None);
-        if whole <= budget {
+        if size_without(0) <= budget {
             return Ok(Vec::new());
         }
-        let mut order: Vec<_> = (slots.iter().enumerate())
-            .filter(|(_, slot)| slot.in_prefix().is_some())
-            .filter_map(|(at, slot)| Some((rank(slot)?, at)))
-            .collect();
-        order.sort_unstable();
         // Bisected, because a measure may be a tokenizer.
-        let last = order.partition_point(|&(rank, _)| size(Some(rank)) > budget);
-        let Some(shed) = order.get(..=last) else {
-            let needed = order.last().map_or(whole, |&(rank, _)| size(Some(rank)));
-            return Err(Error::OverBudget { needed, budget });
+        let counts: Vec<_> = (1..=queue.len()).collect();
+        let Some(&gone) = counts.get(counts.partition_point(|&n| size_without(n) > budget)) else {
+            return Err(Error::OverBudget { needed: size_without(queue.len()), budget });
         };
-        let names = shed.iter().map(|&(_, at)| {
+        let names = queue[..gone].iter().map(|&(_, at, _)| {
             slots[at].shed();
             slots[at].section.name.clone()
         });
@@ -112,7 +113,7 @@ impl Layout {
 
     fn length<'a>(&self, parts: impl Iterator<Item = Part<'a>>) -> usize {
         let own = [self.head.len(), self.note.len()].into_iter().filter(|&length| length > 0);
-        let parts = parts.map(|part| part.pieces().iter().map(|piece| piece.len()).sum());
+        let parts = parts.map(Part::len);
         let joined: usize = own.chain(parts).map(|length| length + self.separator.len()).sum();
         joined.saturating_sub(self.separator.len())
     }
@@ -149,6 +150,10 @@ struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    fn len(self) -> usize {
+        self.pieces().iter().map(|piece| piece.len()).sum()
+    }
+
     fn pieces(self) -> [&'a str; 5] {
         pieces(self.slot.section, self.body)
     }

@@ -1,12 +1,11 @@
 //! A built prompt, and the steps of a render.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use crate::block::splice;
-use crate::block::syntax::{Block, blocks};
+use crate::block::syntax::blocks;
 use crate::error::Error;
 use crate::prompt::prefix::Layout;
 use crate::prompt::rendered::Rendered;
@@ -26,7 +25,8 @@ pub(super) struct Plan {
     pub(super) clock: Arc<dyn Clock>,
     pub(super) require_zone: bool,
     pub(super) sections: Vec<Section>,
-    pub(super) by_name: BTreeMap<String, usize>,
+    /// Their indices, sorted by [`name_key`].
+    pub(super) by_name: Vec<usize>,
     /// The sections that every render must visit: those outside the layout's head.
     pub(super) live: Vec<usize>,
     pub(super) layout: Layout,
@@ -62,14 +62,7 @@ impl Prompt {
         session: &mut Session,
         texts: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<Rendered, Error> {
-        let texts: Vec<_> = texts.into_iter().collect();
-        let mut latest = BTreeMap::new();
-        for block in texts.iter().flat_map(|text| blocks(text.as_ref())) {
-            if let Some(&index) = self.0.by_name.get(block.name) {
-                latest.insert(index, block);
-            }
-        }
-        let (rendered, pins) = self.0.render(session, &latest)?;
+        let (rendered, pins) = self.0.render(session, texts)?;
         if pins.is_some() {
             session.pins = pins;
         }
@@ -82,7 +75,7 @@ impl Prompt {
     /// # Errors
     /// As for [`render`](Self::render).
     pub fn one_shot(&self, session: &Session) -> Result<String, Error> {
-        let (rendered, _) = self.0.render(session, &BTreeMap::new())?;
+        let (rendered, _) = self.0.render(session, [""; 0])?;
         Ok(match (rendered.system(), rendered.turn()) {
             ("", Some(text)) | (text, None) => text.to_owned(),
             (system, Some(turn)) => [system, "\n\n", turn].concat(),
@@ -103,29 +96,25 @@ impl Prompt {
     /// ```
     #[must_use]
     pub fn strip<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        splice::strip(text, |block| self.0.by_name.contains_key(block.name))
+        splice::strip(text, |block| self.0.index_of(block.name).is_some())
     }
 }
 
 impl Plan {
-    /// Renders against the `latest` block of each section, and returns new pins if they are due.
+    /// Returns new pins too, if they are due.
     fn render(
         &self,
         session: &Session,
-        latest: &BTreeMap<usize, Block<'_>>,
+        texts: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<(Rendered, Option<Pins>), Error> {
         let now = self.now(session)?;
         let scope = Scope { now: &now, session };
         let pins = (session.pins.as_ref()).filter(|pins| pins.agent.as_deref() == session.agent());
 
-        // A section of the head has news only if the history holds a block of its name.
-        let contested = latest.keys().filter(|&&i| self.layout.in_head(i, &self.sections[i]));
+        let slot = |index: usize| Slot::new(index, &self.sections[index], &scope, pins);
         let mut slots = Vec::with_capacity(self.live.len());
-        for &index in self.live.iter().chain(contested) {
-            slots.push(Slot::new(index, &self.sections[index], &scope, pins)?);
-        }
-        if slots.len() > self.live.len() {
-            slots.sort_by_key(|slot| slot.index);
+        for &index in &self.live {
+            slots.push(slot(index)?);
         }
 
         let new_pins = pins.is_none_or(|pins| pins.renew).then(|| take_pins(session, &slots));
@@ -138,10 +127,25 @@ impl Plan {
             None => Vec::new(),
         };
 
+        let prefix = self.layout.prefix(&slots);
+
+        for text in texts {
+            for block in blocks(text.as_ref()) {
+                let Some(index) = self.index_of(block.name) else { continue };
+                let found = slots.binary_search_by_key(&index, |slot| slot.index);
+                // A section of the head needs a slot only once a block contradicts it.
+                if let Err(at) = found {
+                    slots.insert(at, slot(index)?);
+                }
+                slots[found.unwrap_or_else(|at| at)].hear(&block);
+            }
+        }
+
         let mut turn = String::new();
-        for slot in &slots {
-            if let Some(body) = slot.news(latest.get(&slot.index))? {
-                let pieces = slot.section.tag().wrap(&slot.section.name, &body);
+        for slot in &mut slots {
+            let section = slot.section;
+            if let Some(body) = slot.news()? {
+                let pieces = section.tag().wrap(&section.name, body);
                 turn.reserve(1 + pieces.iter().map(|piece| piece.len()).sum::<usize>());
                 if !turn.is_empty() {
                     turn.push('\n');
@@ -149,8 +153,12 @@ impl Plan {
                 turn.extend(pieces);
             }
         }
-        let prefix = self.layout.prefix(&slots);
         Ok((Rendered { prefix, turn, now, shed, unavailable }, new_pins))
+    }
+
+    fn index_of(&self, name: &str) -> Option<usize> {
+        let key = |&index: &usize| name_key(&self.sections[index].name);
+        self.by_name.binary_search_by_key(&name_key(name), key).ok().map(|at| self.by_name[at])
     }
 
     fn now(&self, session: &Session) -> Result<Moment, Error> {
@@ -160,6 +168,11 @@ impl Plan {
             None => Ok(self.clock.now()),
         }
     }
+}
+
+/// Length first, which settles most comparisons without reading a name.
+pub(super) fn name_key(name: &str) -> (usize, &str) {
+    (name.len(), name)
 }
 
 fn take_pins(session: &Session, slots: &[Slot<'_>]) -> Pins {

@@ -45,8 +45,7 @@ impl Rendered {
     /// block of the same name stands later. Adding it twice adds it once.
     pub fn add_to(&self, user_text: &mut String) {
         if let Some(turn) = self.turn() {
-            let new = splice::missing([user_text.as_str()], turn);
-            splice::insert(user_text, &new);
+            splice::insert(user_text, turn);
         }
     }
 
@@ -69,9 +68,7 @@ impl Rendered {
     #[must_use = "instruction blocks must be sent as user text after the result"]
     pub fn add_to_result(&self, tool_text: &mut String) -> Option<String> {
         self.turn()?;
-        let context = self.only(Tag::Context);
-        let new = splice::missing([tool_text.as_str()], &context);
-        splice::append(tool_text, &new);
+        splice::append(tool_text, &self.only(Tag::Context));
         Some(self.only(Tag::Instructions).into_owned()).filter(|blocks| !blocks.is_empty())
     }
 

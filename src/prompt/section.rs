@@ -138,6 +138,10 @@ impl Section {
         self.placement == Placement::Prefix && self.kind != Kind::Context
     }
 
+    pub(super) fn is_bare_instructions(&self) -> bool {
+        self.is_bare() && self.kind == Kind::Instructions
+    }
+
     /// Whether it gives every conversation the same text.
     pub(super) fn is_common(&self) -> bool {
         matches!(self.source.0, Origin::Fixed(_))

@@ -1,6 +1,7 @@
 //! One section during one render: its value, and the one rule for whether that is new.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::block::escape::{defuse, visible};
 use crate::block::syntax::{Block, same_text};
@@ -41,8 +42,8 @@ impl<'a> Value<'a> {
             let line_end = if kept.is_empty() || kept.ends_with('\n') { "" } else { "\n" };
             text = [kept, line_end, "[cut]"].concat().into();
         }
-        // Bare text has no block to break out of, and authors use tags like ours in it.
-        Ok(Self::Text(if section.is_bare() { text } else { defuse(text) }))
+        // These never stand in a block, and authors use tags like ours in them.
+        Ok(Self::Text(if section.is_bare_instructions() { text } else { defuse(text) }))
     }
 
     fn ask(section: &'a Section, scope: &Scope<'a>) -> Result<Self, Error> {
@@ -81,14 +82,27 @@ pub(super) struct Slot<'a> {
     pub(super) index: usize,
     pub(super) section: &'a Section,
     pub(super) value: Value<'a>,
-    /// Where the prefix's text comes from.
     shown: Shown<'a>,
+    /// What the latest block of its name says, unless the prefix has the last word.
+    latest: Option<Told>,
+    /// The value without its outer white space, found once however many blocks it meets.
+    trimmed: Option<Range<usize>>,
 }
 
+/// What the prefix holds.
+#[derive(Clone, Copy)]
 enum Shown<'a> {
     Nothing,
     Value,
     Pin(&'a str),
+}
+
+/// What the model was told, compared with the value.
+#[derive(Clone, Copy)]
+enum Told {
+    Nothing,
+    Value,
+    Other,
 }
 
 impl<'a> Slot<'a> {
@@ -109,7 +123,7 @@ impl<'a> Slot<'a> {
             }
             (Placement::Pinned | Placement::Prefix, _) => Shown::Value,
         };
-        Ok(Self { index, section, value, shown })
+        Ok(Self { index, section, value, shown, latest: None, trimmed: None })
     }
 
     /// Its body in the prefix.
@@ -125,36 +139,47 @@ impl<'a> Slot<'a> {
         (self.value, self.shown) = (Value::Absent, Shown::Nothing);
     }
 
-    /// The body of the block to add, if the value differs from what was told: the `latest` block
-    /// of its name, else its text in the prefix.
-    pub(super) fn news(&self, latest: Option<&Block<'_>>) -> Result<Option<Cow<'_, str>>, Error> {
-        let (section, tag) = (self.section, self.section.tag());
-        let restorable = section.is_bare() && section.kind == Kind::Instructions;
-        let latest = latest.filter(|block| !(restorable && block.says(tag, RESTORED)));
-        let told = match latest {
-            Some(block) => Some((block.tag, block.body)),
-            None => self.in_prefix().map(|text| (tag, text)),
+    /// Takes in the history's next block of this name.
+    pub(super) fn hear(&mut self, block: &Block<'_>) {
+        self.latest = if block.tag != self.section.tag() {
+            Some(Told::Other)
+        } else if self.value_is(block.body) {
+            Some(Told::Value)
+        } else if block.body == RESTORED && self.section.is_bare_instructions() {
+            None
+        } else if block.body == RETRACTED {
+            Some(Told::Nothing)
+        } else {
+            Some(Told::Other)
         };
-        let body = match &self.value {
-            Value::Text(_) if latest.is_none() && matches!(self.shown, Shown::Value) => {
-                return Ok(None);
-            }
-            // Bare text was not escaped, and this time it is wrapped.
-            Value::Text(text) if section.is_bare() => defuse(text.as_ref().into()),
-            Value::Text(text) => text.as_ref().into(),
-            Value::Absent if told.is_none() => return Ok(None),
-            Value::Absent => RETRACTED.into(),
-            Value::Unavailable => {
-                let required = section.kind == Kind::Instructions && section.priority.is_none();
-                if required && told.is_none_or(|(_, body)| body == RETRACTED) {
-                    return Err(Error::Unavailable { name: section.name.clone() });
-                }
-                return Ok(None);
-            }
+    }
+
+    /// The body of the block to add, if the value differs from what was told: the latest block of
+    /// its name, else its text in the prefix.
+    pub(super) fn news(&mut self) -> Result<Option<&str>, Error> {
+        let told = match (self.latest, self.shown, self.in_prefix().is_some()) {
+            (Some(told), ..) => told,
+            (None, _, false) => Told::Nothing,
+            (None, Shown::Pin(pin), _) if !self.value_is(pin.trim()) => Told::Other,
+            (None, ..) => Told::Value,
         };
-        if told.is_some_and(|(told_tag, told)| told_tag == tag && same_text(told, &body)) {
-            return Ok(None);
-        }
-        Ok(Some(if restorable && self.in_prefix().is_some() { RESTORED.into() } else { body }))
+        let section = self.section;
+        let required = section.kind == Kind::Instructions && section.priority.is_none();
+        Ok(match (&self.value, told) {
+            (Value::Unavailable, Told::Nothing) if required => {
+                return Err(Error::Unavailable { name: section.name.clone() });
+            }
+            (Value::Unavailable, _) | (Value::Absent, Told::Nothing) | (_, Told::Value) => None,
+            (Value::Absent, _) => Some(RETRACTED),
+            (Value::Text(_), _) if section.is_bare_instructions() => Some(RESTORED),
+            (Value::Text(text), _) => Some(text),
+        })
+    }
+
+    fn value_is(&mut self, body: &str) -> bool {
+        self.value.text().is_some_and(|text| {
+            let trim = || text.len() - text.trim_start().len()..text.trim_end().len();
+            same_text(body, &text[self.trimmed.get_or_insert_with(trim).clone()])
+        })
     }
 }
