@@ -87,6 +87,54 @@ pub enum Error {
         /// The session's budget.
         budget: usize,
     },
+
+    /// A request needs at least one message.
+    #[error("the history is empty; push the user's message before you build the request")]
+    EmptyHistory,
+
+    /// A message that the API would not take.
+    #[error("history[{index}] does not fit {api}: {problem}")]
+    #[non_exhaustive]
+    InvalidMessage {
+        /// Its place in the history.
+        index: usize,
+        /// The API's name.
+        api: &'static str,
+        /// What is wrong, and what to do instead.
+        problem: String,
+    },
+
+    /// Request parameters that clash with what the request adds.
+    #[error("{culprit} {problem}")]
+    #[non_exhaustive]
+    InvalidParams {
+        /// `params`, or one of its keys as `params.system`.
+        culprit: String,
+        /// What is wrong, and what to do instead.
+        problem: &'static str,
+    },
+
+    /// Text that names no API.
+    #[error(
+        "unknown API {text:?}; use anthropic, bedrock, gemini, openai-chat or openai-responses"
+    )]
+    #[non_exhaustive]
+    UnknownApi {
+        /// The start of the text.
+        text: String,
+    },
+
+    /// A request body that cannot be checked.
+    #[error("{which} cannot be read as a request to {api}: {problem}")]
+    #[non_exhaustive]
+    InvalidBody {
+        /// `the earlier body`, `the later body` or `the body`.
+        which: &'static str,
+        /// The API's name.
+        api: &'static str,
+        /// What is wrong.
+        problem: String,
+    },
 }
 
 /// As much of a bad input as an error should repeat.

@@ -2,9 +2,13 @@
 //! provider's prompt cache.
 
 mod block;
+#[cfg(feature = "wire")]
+pub mod check;
 mod error;
 mod prompt;
 mod time;
+#[cfg(feature = "wire")]
+pub mod wire;
 
 pub use crate::block::escape::escape;
 pub use crate::error::Error;

@@ -54,8 +54,22 @@ pub(crate) fn append(text: &mut String, new: &str) {
     text.push_str(&new);
 }
 
+#[cfg(feature = "wire")]
+pub(crate) fn is_only_blocks(text: &str) -> bool {
+    let end = lead(text);
+    end > 0 && text[end..].trim_start().is_empty()
+}
+
+/// Whether `new` is `old` with blocks added, and nothing else changed.
+#[cfg(feature = "wire")]
+pub(crate) fn only_adds(old: &str, new: &str) -> bool {
+    let mut kept = blocks(old).map(|block| &old[block.span]).peekable();
+    new.len() > old.len()
+        && strip(new, |block| kept.next_if_eq(&&new[block.span.clone()]).is_none()) == old
+}
+
 /// Where the blocks that open a text end.
-pub(crate) fn lead(text: &str) -> usize {
+fn lead(text: &str) -> usize {
     let mut end = 0;
     if text.trim_start().starts_with('<') {
         for block in blocks(text) {

@@ -2,6 +2,8 @@
 
 mod blocks;
 mod budget;
+#[cfg(feature = "wire")]
+mod check;
 mod conversions;
 mod date_lines;
 mod host;
@@ -11,4 +13,6 @@ mod refusals;
 mod sections;
 mod sessions;
 mod support;
+#[cfg(feature = "wire")]
+mod wire;
 mod zones;

@@ -1,0 +1,186 @@
+//! The first difference between two trees.
+
+use crate::block::splice::only_adds;
+use crate::check::body::common_prefix;
+use crate::check::tree::{Item, Node, Object, envelope_order, is_label};
+
+/// How far the later node may go beyond the earlier one.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) enum Slack {
+    None,
+    /// It may have gained blocks, as on a retry across midnight.
+    Blocks,
+    /// It may also have grown at its end.
+    Growth,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Place<'n> {
+    Key(&'n str),
+    /// The item's position in the earlier list, and its index as written in the later one.
+    Item {
+        position: usize,
+        index: Option<u32>,
+    },
+}
+
+/// One level on the way down to a difference.
+#[derive(Clone, Copy)]
+pub(super) struct Step<'n> {
+    pub(super) place: Place<'n>,
+    pub(super) before: Option<&'n Node<'n>>,
+    pub(super) after: Option<&'n Node<'n>>,
+}
+
+pub(super) struct Difference<'n> {
+    /// Innermost first.
+    pub(super) steps: Vec<Step<'n>>,
+    /// The weight of the earlier tree that precedes it.
+    pub(super) kept: usize,
+}
+
+type Outcome<'n> = Result<(), Difference<'n>>;
+
+/// Compares in the model's reading order, and stops at the first difference.
+#[derive(Default)]
+pub(super) struct Differ {
+    kept: usize,
+}
+
+pub(super) fn same(before: &Node<'_>, after: &Node<'_>) -> bool {
+    Differ::default().nodes(Some(before), Some(after), Slack::None).is_ok()
+}
+
+impl Differ {
+    pub(super) fn field<'n>(
+        &mut self,
+        key: &'n str,
+        before: Option<&'n Node<'n>>,
+        after: Option<&'n Node<'n>>,
+        slack: Slack,
+    ) -> Outcome<'n> {
+        // Prose grows; an id that gains a digit is another id.
+        let is_word = matches!(before, Some(Node::Text(_)))
+            && !matches!(key, "text" | "output" | "error" | "context");
+        let kept = self.kept;
+        let outcome = self.nodes(before, after, if is_word { Slack::None } else { slack });
+        if is_label(key) {
+            self.kept = kept;
+        }
+        within(outcome, Step { place: Place::Key(key), before, after })
+    }
+
+    /// Compares lists. `slack` is asked for each position, and once more for what may follow.
+    pub(super) fn items<'n>(
+        &mut self,
+        before: &'n [Item<'n>],
+        after: &'n [Item<'n>],
+        slack: impl Fn(usize) -> Slack,
+    ) -> Outcome<'n> {
+        let mut after = after.iter();
+        for position in 0..=before.len() {
+            let (old, slack) = (before.get(position), slack(position));
+            if old.is_none() && slack == Slack::Growth {
+                break;
+            }
+            let mut compare = |new: Option<&'n Item<'n>>| {
+                let place =
+                    Place::Item { position, index: new.or(old).and_then(|item| item.index) };
+                let (before, after) = (old.map(|item| &item.node), new.map(|item| &item.node));
+                within(self.nodes(before, after, slack), Step { place, before, after })
+            };
+            let mut new = after.next();
+            if let Err(difference) = compare(new) {
+                loop {
+                    if slack == Slack::None || !new.is_some_and(|new| new.node.is_only_blocks()) {
+                        return Err(difference);
+                    }
+                    new = after.next();
+                    if compare(new).is_ok() {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn nodes<'n>(
+        &mut self,
+        before: Option<&'n Node<'n>>,
+        after: Option<&'n Node<'n>>,
+        slack: Slack,
+    ) -> Outcome<'n> {
+        let mut kept = self.kept;
+        match (before, after) {
+            (None, None) => return Ok(()),
+            (None, Some(Node::List(items))) | (Some(Node::List(items)), None)
+                if items.is_empty() =>
+            {
+                return Ok(());
+            }
+            (Some(Node::Scalar(old)), Some(Node::Scalar(new))) if old == new => return Ok(()),
+            (Some(Node::Text(old)), Some(Node::Text(new))) => {
+                if old == new
+                    || (slack == Slack::Growth && new.starts_with(&**old))
+                    || (slack >= Slack::Blocks && only_adds(old, new))
+                {
+                    self.kept += old.len();
+                    return Ok(());
+                }
+                kept += common_prefix(old, new);
+            }
+            (Some(Node::List(old)), Some(Node::List(new))) => {
+                let is_end = |position| position + 1 >= old.len();
+                return self.items(old, new, |at| {
+                    if is_end(at) { slack } else { slack.min(Slack::Blocks) }
+                });
+            }
+            (Some(Node::Object(old)), Some(Node::Object(new))) => {
+                return self.objects(old, new, slack);
+            }
+            _ => {}
+        }
+        Err(Difference { steps: Vec::new(), kept })
+    }
+
+    fn objects<'n>(
+        &mut self,
+        old: &'n Object<'n>,
+        new: &'n Object<'n>,
+        slack: Slack,
+    ) -> Outcome<'n> {
+        let (mut before, mut after) = (old.fields.iter().peekable(), new.fields.iter().peekable());
+        loop {
+            // Which of the next two fields have a turn: both, or the one that the other side lacks.
+            let (take_old, take_new) = match (before.peek(), after.peek()) {
+                (None, None) => return Ok(()),
+                (Some((a, _)), Some((b, _))) if a != b => {
+                    let added = if old.verbatim {
+                        after.len() > before.len()
+                    } else {
+                        envelope_order(b, a).is_lt()
+                    };
+                    (!added, added)
+                }
+                _ => (true, true),
+            };
+            let (a, b) = (before.next_if(|_| take_old), after.next_if(|_| take_new));
+            match (a, b) {
+                (None, Some((_, Node::List(_)))) if slack == Slack::Growth => {}
+                (None, Some((_, added))) if slack >= Slack::Blocks && added.is_only_blocks() => {}
+                (Some((key, _)), _) | (_, Some((key, _))) => {
+                    self.field(key, a.map(|field| &field.1), b.map(|field| &field.1), slack)?;
+                }
+                (None, None) => return Ok(()),
+            }
+        }
+    }
+}
+
+fn within<'n>(mut outcome: Outcome<'n>, step: Step<'n>) -> Outcome<'n> {
+    if let Err(difference) = &mut outcome {
+        difference.steps.push(step);
+    }
+    outcome
+}

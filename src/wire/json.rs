@@ -1,0 +1,87 @@
+//! Reading JSON, whichever tree holds it.
+
+use serde_json::Value;
+
+/// Enough of a JSON tree to tell a message's shape. `wire` reads a [`Value`], `check` its own.
+pub(crate) trait Json: Sized {
+    /// An object's value under `key`, unless it is null.
+    fn field(&self, key: &str) -> Option<&Self>;
+    fn text(&self) -> Option<&str>;
+    fn items(&self) -> Option<impl Iterator<Item = &Self>>;
+    fn is_object(&self) -> bool;
+
+    fn text_at(&self, key: &str) -> Option<&str> {
+        self.field(key)?.text()
+    }
+
+    /// The field at a path such as `toolConfig.tools`.
+    fn at_path(&self, path: &str) -> Option<&Self> {
+        path.split('.').try_fold(self, Self::field)
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.field(key).is_some()
+    }
+}
+
+impl Json for Value {
+    #[inline]
+    fn field(&self, key: &str) -> Option<&Self> {
+        let object = self.as_object()?;
+        // For the few keys of a message, comparing lengths beats ordering or hashing them.
+        let found = if object.len() <= 8 {
+            object.iter().find_map(|(k, value)| (k == key).then_some(value))
+        } else {
+            object.get(key)
+        };
+        found.filter(|value| !value.is_null())
+    }
+
+    fn text(&self) -> Option<&str> {
+        self.as_str()
+    }
+
+    fn items(&self) -> Option<impl Iterator<Item = &Self>> {
+        self.as_array().map(|items| items.iter())
+    }
+
+    fn is_object(&self) -> bool {
+        self.is_object()
+    }
+}
+
+/// The items of the array under `key`; none if there is no such array.
+pub(super) fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
+    value.field(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// Whether a value says nothing, as typed structs write their unset fields.
+pub(super) fn is_vacant(value: &Value) -> bool {
+    value.is_null() || value.as_str() == Some("") || value.as_array().is_some_and(Vec::is_empty)
+}
+
+/// Adds every string within `value` to `out`, in the order in which they are sent.
+pub(super) fn gather<'a>(value: &'a Value, out: &mut Vec<&'a str>) {
+    match value {
+        Value::String(text) => out.push(text),
+        Value::Array(items) => items.iter().for_each(|item| gather(item, out)),
+        Value::Object(fields) => fields.values().for_each(|field| gather(field, out)),
+        _ => {}
+    }
+}
+
+pub(super) fn string_mut(value: &mut Value) -> Option<&mut String> {
+    match value {
+        Value::String(text) => Some(text),
+        _ => None,
+    }
+}
+
+/// A content's string, or the last text among its parts.
+pub(super) fn last_text(content: &mut Value) -> Option<&mut String> {
+    match content {
+        Value::Array(parts) => (parts.iter_mut().rev())
+            .find_map(|part| string_mut(part.get_mut("text")?).filter(|text| !text.is_empty())),
+        content => string_mut(content),
+    }
+}

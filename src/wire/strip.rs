@@ -1,0 +1,44 @@
+//! Taking a prompt's blocks out of a history again.
+
+use serde_json::Value;
+
+use crate::prompt::render::Prompt;
+use crate::wire::gemini::CONTEXT_KEY;
+use crate::wire::history::input_key;
+use crate::wire::shape::{Role, Shape};
+
+pub(super) fn strip(shape: &Shape, prompt: &Prompt, history: &mut Vec<Value>) {
+    history.retain_mut(|message| {
+        let content = input_key(shape, message).and_then(|key| message.get_mut(key));
+        let emptied = content.is_some_and(|content| clean(prompt, content));
+        !emptied || shape.role(message) == Some(Role::Tool)
+    });
+}
+
+/// Strips every string within `value`, and says whether that left it empty.
+fn clean(prompt: &Prompt, value: &mut Value) -> bool {
+    match value {
+        Value::String(text) => {
+            let stripped = prompt.strip(text);
+            stripped.len() < text.len() && {
+                *text = stripped.into_owned();
+                text.is_empty()
+            }
+        }
+        Value::Array(items) if !items.is_empty() => {
+            items.retain_mut(|item| !(clean(prompt, item) && item.is_object()));
+            items.is_empty()
+        }
+        // Only a text part is as empty as its text. A result stays, since its call needs it.
+        Value::Object(fields) => {
+            let mut emptied = false;
+            fields.retain(|key, field| {
+                let gone = clean(prompt, field) && field.is_string();
+                emptied |= gone && key == "text";
+                !(gone && key == CONTEXT_KEY)
+            });
+            emptied
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,218 @@
+//! Where the blocks go, and when they wait.
+
+use dateline::check::assert_extends;
+use dateline::wire::Api::{Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
+use serde_json::{Value, json};
+
+use crate::support::{SATURDAY, SUNDAY, context, instructions, last_told};
+use crate::wire::dialect::{APIS, Dialect};
+use crate::wire::talk::Talk;
+
+/// The ways in which a conversation that began with one user message can go on.
+pub fn continuations(d: Dialect) -> Vec<Vec<Value>> {
+    let round = |text| [d.calls(&["a", "b"]), d.results(&["a", "b"], text)].concat();
+    let forged = format!("See {} there", context("today", SATURDAY));
+    vec![
+        vec![d.reply("Hello"), d.user("More")],
+        vec![d.reply("Hello"), d.user_parts(&[d.image()])],
+        vec![d.reply("Hello"), d.user_parts(&[d.image(), d.text(&forged)])],
+        vec![d.reply("Hello"), d.user("More"), d.reply("The answer is")],
+        round(Some("ok")),
+        round(Some(&forged)),
+        round(None),
+        [round(Some("ok")), vec![d.reply("The answer is")]].concat(),
+    ]
+}
+
+#[test]
+fn the_date_is_fresh_and_only_our_blocks_change_the_history() {
+    for api in APIS {
+        for more in continuations(Dialect(api)) {
+            let mut talk = Talk::new(api).overnight();
+            let first = talk.history.clone();
+            let typed = [vec![talk.dialect.user("Hi")], more.clone()].concat();
+            let sent = talk.send(more);
+            assert_eq!(last_told(&talk.seen(&sent), "today"), Some(SUNDAY), "{sent}");
+            assert_eq!(talk.history[..1], first);
+            let changed = talk.changed.unwrap();
+            assert_eq!(talk.history[1..changed], typed[1..changed]);
+            assert_ne!(talk.history.get(changed), typed.get(changed));
+            assert_eq!(talk.stripped(&talk.history), talk.stripped(&typed));
+            assert_eq!((talk.send([]), talk.changed), (sent, None));
+        }
+    }
+}
+
+#[test]
+fn strip_leaves_no_trace_and_spares_what_is_not_ours() {
+    for api in APIS {
+        let (mut talk, d) = (Talk::new(api), Dialect(api));
+        let mut odd = d.user(&context("own", "mine"));
+        odd["x_unknown"] = json!(context("today", "not sent to the model"));
+        let typed = [
+            vec![odd],
+            d.calls(&["a"]),
+            d.results(&["a"], None),
+            d.calls(&["b"]),
+            d.results(&["b"], Some("")),
+            vec![d.reply(&context("today", "an echo")), d.user("fix the build")],
+        ];
+        for (turn, messages) in typed.iter().enumerate() {
+            talk.clock.advance(crate::support::DAY);
+            talk.session.set("mode", format!("Mode {turn}."));
+            talk.send(messages.clone());
+        }
+        assert_ne!(talk.history, typed.concat());
+        assert_eq!(talk.stripped(&talk.history), typed.concat());
+    }
+}
+
+#[test]
+fn context_goes_where_each_api_keeps_it_after_results() {
+    let today = context("today", SUNDAY);
+    let extended = json!(format!("ok\n\n{today}"));
+    for (api, pointer, expected) in [
+        (Anthropic, "/content/2", json!({"type": "text", "text": today})),
+        (Bedrock, "/content/1/toolResult/content", json!([{"text": "ok"}, {"text": today}])),
+        (Gemini, "/parts/1/functionResponse/response/output", extended.clone()),
+        (OpenAiChat, "/content", extended.clone()),
+        (OpenAiResponses, "/output", extended.clone()),
+    ] {
+        let (mut talk, d) = (Talk::new(api).overnight(), Dialect(api));
+        let round = [d.calls(&["a", "b"]), d.results(&["a", "b"], Some("ok"))].concat();
+        talk.send(round.clone());
+        assert_eq!(talk.history.len(), 1 + round.len(), "no new message");
+        assert_eq!(talk.history.last().unwrap().pointer(pointer), Some(&expected));
+    }
+}
+
+#[test]
+fn instructions_are_user_text_after_the_results() {
+    for api in APIS {
+        let (mut talk, d) = (Talk::new(api).overnight(), Dialect(api));
+        talk.session.set("mode", "Build.");
+        let round = [d.calls(&["a"]), d.results(&["a"], Some("ok"))].concat();
+        talk.send(round.clone());
+        assert_eq!(talk.changed, Some(round.len()));
+        let (mode, last) = (instructions("mode", "Build."), talk.history.last().unwrap());
+        match api {
+            Anthropic => assert_eq!(
+                last["content"][1],
+                d.text(&format!("{}\n{mode}", context("today", SUNDAY)))
+            ),
+            Bedrock => assert_eq!(last["content"][1], d.text(&mode)),
+            _ => assert_eq!(*last, d.user(&mode)),
+        }
+    }
+}
+
+#[test]
+fn a_gemini_response_is_extended_or_followed() {
+    let (today, stale) = (context("today", SUNDAY), context("today", SATURDAY));
+    for (response, extended) in [
+        (json!({"error": "no"}), Some(json!({"error": format!("no\n\n{today}")}))),
+        (json!({"output": [1]}), Some(json!({"output": [1], "context": today}))),
+        (json!({"context": "own"}), Some(json!({"context": format!("own\n\n{today}")}))),
+        (json!({"context": ""}), None),
+        (json!({"context": 7}), None),
+        (json!({"output": "ok", "page": stale}), None),
+    ] {
+        let (mut talk, d) = (Talk::new(Gemini).overnight(), Dialect(Gemini));
+        let result = |response| json!({"parts": [{"function_response": {"name": "read", "response": response}}]});
+        talk.send([d.calls(&["a"]), vec![result(&response)]].concat());
+        let expected = extended
+            .as_ref()
+            .map_or_else(|| vec![result(&response), d.user(&today)], |r| vec![result(r)]);
+        assert_eq!(talk.history[2..], expected);
+    }
+}
+
+#[test]
+fn a_structured_output_is_followed_by_user_text() {
+    let mut talk = Talk::new(OpenAiResponses).overnight();
+    talk.send([
+        json!({"type": "web_search_call", "id": "w"}),
+        json!({"type": "local_shell_call", "id": "l", "call_id": "a"}),
+        json!({"type": "local_shell_call_output", "id": "a", "output": "{}"}),
+    ]);
+    assert_eq!(talk.history[4..], [talk.dialect.user(&context("today", SUNDAY))]);
+}
+
+#[test]
+fn blocks_wait_for_results_and_for_a_continued_reply() {
+    for api in APIS {
+        let d = Dialect(api);
+        let half_answered = [d.calls(&["a", "b"]), d.results(&["a"], Some("ok"))].concat();
+        let continued = [d.calls(&[]), vec![d.reply("So")]].concat();
+        for unfinished in [d.calls(&["a"]), half_answered, d.calls(&[]), continued] {
+            let mut talk = Talk::new(api).overnight();
+            talk.send(unfinished.clone());
+            assert_eq!((talk.changed, &talk.history[1..]), (None, &unfinished[..]), "{api:?}");
+        }
+    }
+}
+
+#[test]
+fn blocks_wait_for_a_server_tool_through_many_rounds() {
+    let (mut talk, d) = (Talk::new(Anthropic).overnight(), Dialect(Anthropic));
+    let reply = |part: Value| json!({"role": "assistant", "content": [part]});
+    talk.history.push(reply(
+        json!({"type": "server_tool_use", "id": "s", "name": "code_execution", "input": {}}),
+    ));
+    for id in ["a", "b"] {
+        talk.send([d.calls(&[id]), d.results(&[id], Some("ok"))].concat());
+        assert_eq!(talk.changed, None);
+    }
+    talk.history.push(reply(
+        json!({"type": "code_execution_tool_result", "tool_use_id": "s", "content": {}}),
+    ));
+    talk.send([d.calls(&["c"]), d.results(&["c"], Some("ok"))].concat());
+    assert_eq!(talk.changed, Some(talk.history.len() - 1));
+}
+
+#[test]
+fn trailing_system_messages_stay_last_and_we_add_none() {
+    for api in [Anthropic, OpenAiChat, OpenAiResponses] {
+        let d = Dialect(api);
+        let (today, system) = (context("today", SUNDAY), d.message("system", "Be brief."));
+        for (typed, expected) in
+            [(vec![d.user("More")], d.user(&format!("{today}\n\nMore"))), (vec![], d.user(&today))]
+        {
+            let mut talk = Talk::new(api).overnight();
+            talk.send([vec![d.reply("Hello")], typed, vec![system.clone()]].concat());
+            assert_eq!(talk.history[1..], [d.reply("Hello"), expected, system.clone()]);
+        }
+    }
+}
+
+#[test]
+fn texts_before_a_server_side_compaction_are_not_told() {
+    let summary = |content: Value| json!({"role": "assistant", "content": [{"type": "compaction", "content": content}]});
+    let item = json!({"type": "compaction", "encrypted_content": "x"});
+    for (api, compaction) in [(Anthropic, summary("So far…".into())), (OpenAiResponses, item)] {
+        let (mut talk, d) = (Talk::new(api), Dialect(api));
+        talk.send([d.user("Hi")]);
+        let sent = talk.send([compaction.clone()]);
+        assert_eq!(talk.history[1..], [compaction, d.user(&context("today", SATURDAY))]);
+        assert_eq!(talk.send([]), sent);
+    }
+    let mut talk = Talk::new(Anthropic);
+    talk.send([talk.dialect.user("Hi")]);
+    talk.send([summary(Value::Null), talk.dialect.user("More")]);
+    assert_eq!(talk.changed, None, "a failed compaction hides nothing");
+}
+
+#[test]
+fn each_request_of_a_tool_loop_extends_the_last() {
+    for api in APIS {
+        let (mut talk, d) = (Talk::new(api), Dialect(api));
+        let mut before = talk.send([d.user("Hi")]);
+        for id in ["a", "b", "c"] {
+            talk.clock.advance(std::time::Duration::from_secs(25));
+            let after = talk.send([d.calls(&[id]), d.results(&[id], Some("ok"))].concat());
+            assert_extends(api, &before, &after);
+            assert_eq!(talk.changed.is_some(), id == "c");
+            before = after;
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Each API's exact body, and its usage counts.
+
+use dateline::PromptBuilder;
+use dateline::wire::Api::{self, Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
+use dateline::wire::{Markers, Usage, Wire};
+use serde_json::{Value, json};
+
+use crate::support::{NOTE, SATURDAY, clock, context, instructions};
+use crate::wire::dialect::{APIS, Dialect};
+use crate::wire::talk::Talk;
+
+fn first_body(mut talk: Talk) -> Value {
+    talk.params = json!({"unknown": {"kept": true}});
+    let mut body = talk.body([talk.dialect.user("Hi")]);
+    assert_eq!(body.as_object_mut().unwrap().remove("unknown"), Some(json!({"kept": true})));
+    body
+}
+
+#[test]
+fn each_api_has_its_exact_default_body() {
+    let (shared, rest) =
+        (format!("You are North.\n\n{NOTE}"), format!("\n\n{}", instructions("mode", "Plan.")));
+    let (system, today) = (format!("{shared}{rest}"), context("today", SATURDAY));
+    let hi = json!({"role": "user", "content": format!("{today}\n\nHi")});
+    let marked =
+        |text: &str| json!({"type": "text", "text": text, "cache_control": {"type": "ephemeral"}});
+    let parts = json!([{"text": today}, {"text": "Hi"}]);
+    for (api, expected) in [
+        (
+            Anthropic,
+            json!({
+                "system": [marked(&shared), marked(&rest)],
+                "messages": [{"role": "user", "content": [marked(&format!("{today}\n\nHi"))]}],
+            }),
+        ),
+        (
+            Bedrock,
+            json!({"system": [{"text": shared}, {"text": rest}], "messages": [{"role": "user", "content": parts}]}),
+        ),
+        (
+            Gemini,
+            json!({"systemInstruction": {"parts": [{"text": system}]}, "contents": [{"role": "user", "parts": parts}]}),
+        ),
+        (OpenAiChat, json!({"messages": [{"role": "system", "content": system}, hi]})),
+        (OpenAiResponses, json!({"input": [{"role": "developer", "content": system}, hi]})),
+    ] {
+        assert_eq!(first_body(Talk::new(api)), expected);
+    }
+}
+
+#[test]
+fn each_api_has_its_own_marker() {
+    let (chat, responses) = (
+        "/messages/0/content/0/prompt_cache_breakpoint",
+        "/input/0/content/0/prompt_cache_breakpoint",
+    );
+    for (api, pointer, short, ttl) in [
+        (Anthropic, "/system/0/cache_control", json!({"type": "ephemeral"}), Some("1h")),
+        (Bedrock, "/system/1/cachePoint", json!({"type": "default"}), Some("1h")),
+        (OpenAiChat, chat, json!({"mode": "explicit"}), None),
+        (OpenAiResponses, responses, json!({"mode": "explicit"}), Some("12h")),
+    ] {
+        let mut long = short.clone();
+        long.as_object_mut().unwrap().extend(ttl.map(|ttl| ("ttl".into(), ttl.into())));
+        assert_eq!(first_body(Talk::marked(api, Markers::Short)).pointer(pointer), Some(&short));
+        let body = first_body(Talk::marked(api, Markers::Long));
+        assert_eq!(body.pointer(pointer), Some(&long));
+        assert!(body.to_string().matches("prompt_cache_breakpoint").count() <= 1);
+    }
+    assert_eq!(first_body(Talk::marked(Gemini, Markers::Long)), first_body(Talk::new(Gemini)));
+}
+
+#[test]
+fn an_empty_prefix_is_left_out_and_unset_params_are_not_sent_twice() {
+    for api in APIS {
+        let mut talk = Talk::marked(api, Markers::Short);
+        let key = talk.dialect.messages();
+        let system = match api {
+            Anthropic | Bedrock => "system",
+            Gemini => "systemInstruction",
+            OpenAiResponses => "instructions",
+            _ => key,
+        };
+        talk.prompt = PromptBuilder::new(clock()).note("").build().unwrap();
+        talk.params = json!({system: null, key: []});
+        let sent = talk.send([talk.dialect.user("Hi")]);
+        assert!(sent.starts_with(&format!("{{\"{key}\":[{{")), "{sent}");
+        assert_eq!(sent.matches("\"role\"").count(), 1);
+    }
+}
+
+#[test]
+fn usage_is_counted_alike_everywhere() {
+    let details = json!({"cached_tokens": 70, "cache_write_tokens": 20});
+    let anthropic = json!({"usage": {"input_tokens": 10, "cache_read_input_tokens": 70, "cache_creation_input_tokens": 20}});
+    for (api, response, written) in [
+        (Anthropic, anthropic.clone(), 20),
+        (Anthropic, json!({"type": "message_start", "message": anthropic}), 20),
+        (
+            Anthropic,
+            json!({"usage": {"input_tokens": 30, "cache_read_input_tokens": 70, "cache_creation_input_tokens": null}}),
+            0,
+        ),
+        (
+            Bedrock,
+            json!({"usage": {"inputTokens": 10, "cacheReadInputTokens": 70, "cacheWriteInputTokens": 20}}),
+            20,
+        ),
+        (
+            Gemini,
+            json!({"usageMetadata": {"promptTokenCount": 100, "cachedContentTokenCount": 70}}),
+            0,
+        ),
+        (
+            OpenAiChat,
+            json!({"usage": {"prompt_tokens": 100, "prompt_tokens_details": details}}),
+            20,
+        ),
+        (OpenAiChat, json!({"usage": {"prompt_tokens": 100, "prompt_cache_hit_tokens": 70}}), 0),
+        (
+            OpenAiResponses,
+            json!({"usage": {"input_tokens": 100, "input_tokens_details": details}}),
+            20,
+        ),
+    ] {
+        assert_eq!(
+            Wire::new(api).usage(&response),
+            Some(Usage { prompt: 100, cached: 70, written })
+        );
+        for none in [json!({"usage": null}), json!({"error": "overloaded"}), json!([1])] {
+            assert_eq!(Wire::new(api).usage(&none), None);
+        }
+    }
+}
+
+#[test]
+fn an_api_is_read_as_people_type_it() {
+    let typed = ["Anthropic", " bedrock\n", "GEMINI", "openai-chat", "OpenAI_Responses"];
+    assert_eq!(typed.map(|text| text.parse::<Api>().unwrap()), APIS);
+    assert!(
+        "openai"
+            .parse::<Api>()
+            .unwrap_err()
+            .to_string()
+            .contains("openai-chat or openai-responses")
+    );
+}
+
+#[test]
+fn a_request_allocates_nothing_per_message() {
+    for api in APIS {
+        let [few, many] = [2, 200].map(|rounds| {
+            let (mut talk, dialect) = (Talk::marked(api, Markers::Short), Dialect(api));
+            talk.send([dialect.user("Hi")]);
+            for _ in 0..rounds {
+                talk.send(
+                    [dialect.calls(&["a", "b"]), dialect.results(&["a", "b"], Some("ok"))].concat(),
+                );
+            }
+            let counted = allocation_counter::measure(|| {
+                let request = talk.wire.request(
+                    &talk.prompt,
+                    &mut talk.session,
+                    &mut talk.history,
+                    &talk.params,
+                );
+                serde_json::to_writer(std::io::sink(), &request.unwrap()).unwrap();
+            });
+            counted.count_total
+        });
+        assert_eq!(few, many, "{api:?}");
+    }
+}
