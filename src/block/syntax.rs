@@ -89,6 +89,10 @@ pub(crate) fn blocks(text: &str) -> impl Iterator<Item = Block<'_>> {
 fn opener(text: &str, mut from: usize) -> Option<Block<'_>> {
     // Both tags share this needle, and code and markup hold it far less often than `<`.
     static FINDER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(ATTRIBUTE));
+    // Most strings in a request are ids and types, and a search has a cost to start.
+    if text.len() - from < "<context name=\"x\">".len() {
+        return None;
+    }
     loop {
         let at = from + FINDER.find(&text.as_bytes()[from..])?;
         from = at + ATTRIBUTE.len();

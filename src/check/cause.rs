@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::block::syntax::blocks;
-use crate::check::body::common_prefix;
 use crate::check::dates::in_timestamp;
 use crate::check::diff::{Place, Step, same};
 use crate::check::parse::parse;
+use crate::check::shared::common_prefix;
 use crate::check::tree::{Item, Node, is_label};
 use crate::wire::json::Json;
 use crate::wire::shape::Field;
@@ -73,7 +73,7 @@ pub(super) struct Diagnosis<'n> {
 pub(super) fn diagnose<'n>(
     field: Field,
     steps: &'n [Step<'n>],
-    rest: (&[Item<'_>], &[Item<'_>]),
+    rest: (&[Item<'_>], &[&Item<'_>]),
 ) -> Diagnosis<'n> {
     let leaf = steps[steps.len() - 1];
     let texts = leaf.before.and_then(Node::text).zip(leaf.after.and_then(Node::text));
@@ -109,9 +109,9 @@ pub(super) fn diagnose<'n>(
 }
 
 /// Whether the later messages carry on from further down the earlier ones.
-fn is_shifted((before, after): (&[Item<'_>], &[Item<'_>])) -> bool {
+fn is_shifted((before, after): (&[Item<'_>], &[&Item<'_>])) -> bool {
     // One equal message proves little, where many say "ok".
-    let line_up = |before: &[Item<'_>], after: &[Item<'_>]| {
+    let line_up = |before: &[Item<'_>], after: &[&Item<'_>]| {
         let agree = |(i, old): (usize, &Item<'_>)| {
             after.get(i).is_some_and(|new| same(&old.node, &new.node))
         };

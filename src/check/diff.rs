@@ -1,7 +1,7 @@
 //! The first difference between two trees.
 
 use crate::block::splice::only_adds;
-use crate::check::body::common_prefix;
+use crate::check::shared::common_prefix;
 use crate::check::tree::{Item, Node, Object, envelope_order, is_label};
 
 /// How far the later node may go beyond the earlier one.
@@ -17,9 +17,9 @@ pub(super) enum Slack {
 #[derive(Clone, Copy)]
 pub(super) enum Place<'n> {
     Key(&'n str),
-    /// The item's position in the earlier list, and its index as written in the later one.
+    /// The item's position in each list, and its index as written.
     Item {
-        position: usize,
+        positions: (usize, usize),
         index: Option<u32>,
     },
 }
@@ -74,31 +74,31 @@ impl Differ {
     pub(super) fn items<'n>(
         &mut self,
         before: &'n [Item<'n>],
-        after: &'n [Item<'n>],
+        mut after: impl Iterator<Item = &'n Item<'n>>,
         slack: impl Fn(usize) -> Slack,
     ) -> Outcome<'n> {
-        let mut after = after.iter();
+        let mut added = 0;
         for position in 0..=before.len() {
             let (old, slack) = (before.get(position), slack(position));
             if old.is_none() && slack == Slack::Growth {
                 break;
             }
+            let positions = (position, position + added);
             let mut compare = |new: Option<&'n Item<'n>>| {
                 let place =
-                    Place::Item { position, index: new.or(old).and_then(|item| item.index) };
+                    Place::Item { positions, index: new.or(old).and_then(|item| item.index) };
                 let (before, after) = (old.map(|item| &item.node), new.map(|item| &item.node));
                 within(self.nodes(before, after, slack), Step { place, before, after })
             };
             let mut new = after.next();
-            if let Err(difference) = compare(new) {
-                loop {
-                    if slack == Slack::None || !new.is_some_and(|new| new.node.is_only_blocks()) {
-                        return Err(difference);
-                    }
-                    new = after.next();
-                    if compare(new).is_ok() {
-                        break;
-                    }
+            let Err(difference) = compare(new) else { continue };
+            loop {
+                if slack == Slack::None || !new.is_some_and(|new| new.node.is_only_blocks()) {
+                    return Err(difference);
+                }
+                (new, added) = (after.next(), added + 1);
+                if compare(new).is_ok() {
+                    break;
                 }
             }
         }
@@ -114,6 +114,10 @@ impl Differ {
         let mut kept = self.kept;
         match (before, after) {
             (None, None) => return Ok(()),
+            (Some(old), Some(new)) if std::ptr::eq(old, new) => {
+                self.kept += old.weight();
+                return Ok(());
+            }
             (None, Some(Node::List(items))) | (Some(Node::List(items)), None)
                 if items.is_empty() =>
             {
@@ -132,7 +136,7 @@ impl Differ {
             }
             (Some(Node::List(old)), Some(Node::List(new))) => {
                 let is_end = |position| position + 1 >= old.len();
-                return self.items(old, new, |at| {
+                return self.items(old, new.iter(), |at| {
                     if is_end(at) { slack } else { slack.min(Slack::Blocks) }
                 });
             }

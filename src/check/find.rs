@@ -4,6 +4,7 @@ use crate::check::body::{Body, check_size};
 use crate::check::cause::diagnose;
 use crate::check::diff::{Differ, Difference, Place, Slack, Step};
 use crate::check::report::PrefixBreak;
+use crate::check::shared::Cut;
 use crate::check::tree::{Item, Node};
 use crate::error::Error;
 use crate::wire::api::Api;
@@ -24,16 +25,17 @@ pub fn find_break(api: Api, before: &str, after: &str) -> Result<Option<PrefixBr
     let shape = api.shape();
     check_size(shape, EARLIER, before)?;
     check_size(shape, LATER, after)?;
-    let earlier = Body::read(shape, EARLIER, before, 0)?;
-    let cut = earlier.cut_shared(before, after);
-    let short =
-        cut.as_ref().and_then(|(n, rest)| Some((*n, Body::read(shape, LATER, rest, *n).ok()?)));
-    // An error is taken from the whole text, for its line and column.
-    let (skipped, later) = match short {
-        Some(short) => short,
-        None => (0, Body::read(shape, LATER, after, 0)?),
-    };
-    Ok(compare(shape, &earlier, &later, skipped))
+    let earlier = Body::read(shape, EARLIER, before)?;
+    if let Some(cut) = Cut::find(earlier.messages(), before, after) {
+        // An error is left to the whole text, for its line and column.
+        if let Ok(later) = Body::read(shape, LATER, &cut.rest) {
+            if let Some(messages) = cut.restore(earlier.messages(), later.messages()) {
+                return Ok(compare(shape, &earlier, &later, &messages));
+            }
+        }
+    }
+    let later = Body::read(shape, LATER, after)?;
+    Ok(compare(shape, &earlier, &later, &Vec::from_iter(later.messages())))
 }
 
 /// Asserts that the request `after` extends the request `before`, for your own tests.
@@ -56,28 +58,27 @@ pub fn assert_extends(api: Api, before: &str, after: &str) {
     }
 }
 
-/// `later` lacks its first `skipped` messages, which are those of `earlier`.
+/// `new` is the whole list of the later messages.
 fn compare(
     shape: &Shape,
     earlier: &Body<'_>,
     later: &Body<'_>,
-    skipped: usize,
+    new: &[&Item<'_>],
 ) -> Option<PrefixBreak> {
-    let (shared, old) = earlier.messages().split_at(skipped);
-    let new = later.messages();
+    let old = earlier.messages();
     let mut differ = Differ::default();
-    let (field, Difference { mut steps, mut kept }) =
+    let (field, Difference { mut steps, kept }) =
         shape.fields.iter().find_map(|&(path, field)| {
             let (before, after) = (earlier.get(path), later.get(path));
             let outcome = match field {
                 Field::Continuation => Ok(()),
                 Field::Messages if later.continues() => Ok(()),
-                Field::Messages => {
-                    differ.items(old, new, slack(shape, old)).map_err(|mut difference| {
+                Field::Messages => differ
+                    .items(old, new.iter().copied(), slack(shape, old))
+                    .map_err(|mut difference| {
                         difference.steps.push(Step { place: Place::Key(path), before, after });
                         difference
-                    })
-                }
+                    }),
                 _ => differ.field(path, before, after, Slack::None),
             };
             outcome.err().map(|difference| (field, difference))
@@ -85,13 +86,12 @@ fn compare(
     steps.reverse();
 
     let mut rest = (&old[..0], &new[..0]);
-    if let (Field::Messages, Some(Step { place: Place::Item { position, index }, after, .. })) =
+    if let (Field::Messages, Some(Step { place: Place::Item { positions: (i, j), index }, .. })) =
         (field, steps.get_mut(1))
     {
-        let in_later = after.and(*index).map_or(new.len(), |index| index as usize);
-        rest = (&old[*position..], &new[in_later..]);
-        *index = u32::try_from(skipped + in_later).ok();
-        kept += shared.iter().map(|message| message.node.weight()).sum::<usize>();
+        rest = (&old[*i..], &new[*j..]);
+        // The indices as parsed leave out the messages that were cut.
+        *index = u32::try_from(*j).ok();
     }
     let whole: usize =
         shape.fields.iter().filter_map(|field| earlier.get(field.0)).map(Node::weight).sum();

@@ -49,7 +49,7 @@ impl fmt::Display for MarkerFault {
 pub fn find_marker_fault(api: Api, body: &str) -> Result<Option<MarkerFault>, Error> {
     let shape = api.shape();
     check_size(shape, "the body", body)?;
-    Body::read(shape, "the body", body, 0)?;
+    Body::read(shape, "the body", body)?;
     // Read again as written, since a `Body` has no markers left.
     let Some((key, root)) =
         shape.marking.limited_key().and_then(|key| Some((key, parse(body, None).ok()?)))

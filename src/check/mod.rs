@@ -29,6 +29,7 @@ mod find;
 mod markers;
 mod parse;
 mod report;
+mod shared;
 mod tree;
 
 pub use self::cause::Cause;

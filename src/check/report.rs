@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use crate::check::body::common_prefix;
 use crate::check::cause::{Cause, Diagnosis};
 use crate::check::diff::{Place, Step};
+use crate::check::shared::common_prefix;
 use crate::check::tree::Node;
 use crate::wire::json::Json;
 

@@ -20,6 +20,8 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
     }
     let mut texts = Vec::with_capacity(history.len() * 2);
     let mut taken = Taken::default();
+    let is_compaction =
+        |item: &Value| shape.text_type.is_some() && item.text_at("type") == Some("compaction");
     for (index, message) in history.iter().enumerate() {
         let invalid = |problem| Error::InvalidMessage { index, api: shape.name, problem };
         // `additional_tools` has a developer's role, but no content and so no prompt.
@@ -33,7 +35,7 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
             Some(Value::Array(parts)) => {
                 for (at, part) in parts.iter().enumerate() {
                     taken.note(shape, part, (index, at));
-                    if (shape.part)(part) == Part::Compaction {
+                    if is_compaction(part) && (shape.part)(part) == Part::Compaction {
                         texts.clear();
                     } else if is_input {
                         gather(part, &mut texts);
@@ -42,7 +44,7 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
             }
             Some(text) if is_input => gather(text, &mut texts),
             None if is_input => gather(&message["output"], &mut texts),
-            None if message.text_at("type") == Some("compaction") => texts.clear(),
+            None if is_compaction(message) => texts.clear(),
             _ => {}
         }
     }
