@@ -14,7 +14,7 @@ use crate::race::Race;
 use crate::time::{ISO, formatted};
 
 const ZONE: &str = "Europe/Berlin";
-const BY_HAND: &str = "`format!` and `join`";
+const BY_HAND: &str = "tuned by hand";
 
 pub fn run(race: &Race) {
     renders(race);
@@ -33,7 +33,14 @@ fn prompt(sections: &[String], date: Placement, declare: impl Fn(Section) -> Sec
     builder.section(Section::date(DateStyle::Iso).placement(date)).build().unwrap()
 }
 
-/// What a careful author writes today: borrowed sections, one formatted line, one join.
+/// The usual way: join the sections, and format them with the date.
+#[expect(clippy::disallowed_methods, reason = "the baseline reads the clock as users do")]
+fn usual(sections: &[String], zone: &TimeZone) -> String {
+    let now = Timestamp::now().to_zoned_datetime(zone.clone());
+    format!("{}\n\n{}", sections.join("\n\n"), now.strftime(ISO))
+}
+
+/// The best way: one line into a buffer of the right size, and one copy of the sections.
 #[expect(clippy::disallowed_methods, reason = "the baseline reads the clock as users do")]
 fn by_hand(sections: &[String], zone: &TimeZone) -> String {
     let line = formatted(Timestamp::now().to_zoned_datetime(zone.clone()).strftime(ISO));
@@ -62,6 +69,13 @@ fn renders(race: &Race) {
             || default.render(&mut session, ["Hello"]),
             BY_HAND,
             theirs,
+        );
+        let usually = || usual(black_box(&sections), &zone);
+        race.versus(
+            &path("date in `Turn`"),
+            later_turns(&default, Session::new()),
+            "`format!` and `join`",
+            usually,
         );
         for date in [Placement::Turn, Placement::Pinned, Placement::Prefix] {
             let prompt = prompt(&sections, date, |section| section);

@@ -95,11 +95,15 @@ fn opener(text: &str, mut from: usize) -> Option<Block<'_>> {
     }
     loop {
         let at = from + FINDER.find(&text.as_bytes()[from..])?;
-        from = at + ATTRIBUTE.len();
+        let first = std::mem::replace(&mut from, at + ATTRIBUTE.len()) == 0;
         let Some((tag, start)) = Tag::ALL.into_iter().find_map(|tag| {
             let before = text[..at].strip_suffix(tag.word())?.strip_suffix('<')?;
             Some((tag, before.len()))
         }) else {
+            // A page full of forms is ruled out sooner by its lack of closers.
+            if first && Tag::ALL.into_iter().all(|tag| closer(&text[from..], tag).is_none()) {
+                return None;
+            }
             continue;
         };
         let rest = &text[from..];
