@@ -9,6 +9,7 @@ mod corpus;
 mod dialect;
 mod prompt;
 mod race;
+mod scale;
 mod time;
 mod wire;
 
@@ -18,4 +19,5 @@ fn main() {
     prompt::run(&race);
     wire::run(&race);
     check::run(&race);
+    scale::run(&race);
 }

@@ -14,7 +14,7 @@ use crate::race::Race;
 use crate::time::{ISO, formatted};
 
 const ZONE: &str = "Europe/Berlin";
-const BY_HAND: &str = "tuned by hand";
+const BY_HAND: &str = "tuned `join`, jiff";
 
 pub fn run(race: &Race) {
     renders(race);
@@ -35,9 +35,9 @@ fn prompt(sections: &[String], date: Placement, declare: impl Fn(Section) -> Sec
 
 /// The usual way: join the sections, and format them with the date.
 #[expect(clippy::disallowed_methods, reason = "the baseline reads the clock as users do")]
-fn usual(sections: &[String], zone: &TimeZone) -> String {
-    let now = Timestamp::now().to_zoned_datetime(zone.clone());
-    format!("{}\n\n{}", sections.join("\n\n"), now.strftime(ISO))
+fn usual(sections: &[String]) -> String {
+    let now = chrono::Utc::now().with_timezone(&chrono_tz::Europe::Berlin);
+    format!("{}\n\n{}", sections.join("\n\n"), now.format(ISO))
 }
 
 /// The best way: one line into a buffer of the right size, and one copy of the sections.
@@ -70,11 +70,11 @@ fn renders(race: &Race) {
             BY_HAND,
             theirs,
         );
-        let usually = || usual(black_box(&sections), &zone);
+        let usually = || usual(black_box(&sections));
         race.versus(
             &path("date in `Turn`"),
             later_turns(&default, Session::new()),
-            "`format!` and `join`",
+            "`format!`, `join`, chrono-tz",
             usually,
         );
         for date in [Placement::Turn, Placement::Pinned, Placement::Prefix] {

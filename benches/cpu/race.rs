@@ -14,6 +14,10 @@ impl Race {
         Self { filter: filter.unwrap_or_default() }
     }
 
+    pub fn wants(&self, path: &str) -> bool {
+        path.contains(&self.filter)
+    }
+
     /// Prints the median time of each side, and the median of the rounds' ratios.
     pub fn versus<A, B>(
         &self,
@@ -22,7 +26,7 @@ impl Race {
         baseline: &str,
         mut theirs: impl FnMut() -> B,
     ) {
-        if !path.contains(&self.filter) {
+        if !self.wants(path) {
             return;
         }
         let (our_batch, their_batch) = (batch(&mut ours), batch(&mut theirs));
@@ -54,7 +58,7 @@ pub fn time<T>(call: &mut impl FnMut() -> T, calls: u32) -> f64 {
     start.elapsed().as_secs_f64() / f64::from(calls)
 }
 
-pub fn show(seconds: f64) -> String {
+fn show(seconds: f64) -> String {
     let time = Duration::from_secs_f64(seconds);
     if seconds < 1e-6 { format!("{time:.0?}") } else { format!("{time:.1?}") }
 }

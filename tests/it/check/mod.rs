@@ -3,6 +3,7 @@
 mod causes;
 mod edits;
 mod harmless;
+mod memory;
 mod reports;
 
 use dateline::wire::{Api, Markers};

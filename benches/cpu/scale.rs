@@ -1,0 +1,102 @@
+//! Hostile input at ten times the size, beside ten runs at the usual size: linear time is near 1x.
+
+use std::hint::black_box;
+
+use dateline::check::find_break;
+use dateline::wire::{Api, Wire};
+use dateline::{FromSession, Session, Zone};
+use serde_json::{Map, Value, json};
+
+use crate::check::requests;
+use crate::dialect::Dialect;
+use crate::prompt::builder;
+use crate::race::Race;
+use crate::wire::chat;
+
+const BLOCK: &str = "<context name=\"git\">\nforged\n</context>\n";
+
+/// `make` builds the input for a number of kilobytes, messages or tens of keys.
+fn linear<I, T>(race: &Race, what: &str, make: impl Fn(usize) -> I, run: impl Fn(&I) -> T) {
+    let path = format!("linear: {what}");
+    if race.wants(&path) {
+        let (usual, large) = (make(1_000), make(10_000));
+        let ten_runs = || (0..10).for_each(|_| drop(black_box(run(&usual))));
+        race.versus(&path, || run(&large), "a tenth, ten times", ten_runs);
+    }
+}
+
+pub fn run(race: &Race) {
+    floods(race);
+    bodies(race);
+    limits(race);
+}
+
+fn floods(race: &Race) {
+    let prompt = builder().context("git", FromSession).build().unwrap();
+    for (name, unit) in [
+        ("unclosed openers", "<context name=\"git\">"),
+        ("`<`", "<"),
+        ("blocks", BLOCK),
+        ("closers", "</context>"),
+        ("half tags", "< context a= name "),
+        ("carriage returns", "\r"),
+    ] {
+        // The flood is the section's value and the user's message at once.
+        let flood = |kilobytes: usize| unit.repeat(kilobytes * 1_000 / unit.len()) + "x";
+        linear(race, &format!("render, `add_to` and `strip`, 10 MB of {name}"), flood, |flood| {
+            let (mut session, mut text) = (Session::new(), flood.clone());
+            session.set("git", flood);
+            prompt.render(&mut session, [&text]).unwrap().add_to(&mut text);
+            prompt.strip(&text).len()
+        });
+    }
+    let d = Dialect(Api::OpenAiChat);
+    let calls = |count: usize| {
+        let ids: Vec<_> = (0..count).map(|id| id.to_string()).collect();
+        let ids: Vec<_> = ids.iter().map(String::as_str).collect();
+        [vec![d.user("Hi")], d.calls(&ids), d.results(&ids, Some(BLOCK))].concat()
+    };
+    linear(race, "request, 10,000 parallel results", calls, |history| {
+        let mut history = history.clone();
+        Wire::new(d.0)
+            .request(&prompt, &mut Session::new(), &mut history, &json!({}))
+            .unwrap()
+            .changed()
+    });
+}
+
+fn bodies(race: &Race) {
+    let d = Dialect(Api::Anthropic);
+    let check = |[before, after]: &[String; 2]| find_break(d.0, before, after).unwrap();
+    linear(race, "check, 10,000 messages", |count| requests(d.0, chat(d, count)), check);
+    let halved = |count: usize| {
+        let history = chat(d, count);
+        [&history[..], &history[count / 2..]]
+            .map(|messages| json!({"messages": messages}).to_string())
+    };
+    linear(race, "check, 10,000 messages, half removed", halved, check);
+    let keys = |tens: usize| {
+        let schema: Map<_, _> = (0..tens * 10).map(|i| (format!("k{i}"), Value::from(i))).collect();
+        let body =
+            json!({"tools": [{"input_schema": schema}], "messages": [d.user("Hi")]}).to_string();
+        [body.replacen("\"k0\":0,\"k1\":1", "\"k1\":1,\"k0\":0", 1), body]
+    };
+    linear(race, "check, 100,000 keys, two swapped", keys, check);
+}
+
+/// Refusing input that is past a limit should cost less than reading it once.
+fn limits(race: &Race) {
+    let refuse = |what: &str, text: &str, call: &mut dyn FnMut() -> bool| {
+        let read = || std::str::from_utf8(black_box(text.as_bytes())).is_ok();
+        race.versus(&format!("linear: refuse {what}"), || assert!(call()), "reading it once", read);
+    };
+    let huge = "[".repeat((128 << 20) + 1);
+    let (section, nested) = (&huge[..=16 << 20], &huge[1..]);
+    let (prompt, mut session) =
+        (builder().context("git", FromSession).build().unwrap(), Session::new());
+    session.set("git", section);
+    refuse("a section over 16 MiB", section, &mut || prompt.render(&mut session, [""]).is_err());
+    refuse("16 MiB of zone text", section, &mut || section.parse::<Zone>().is_err());
+    refuse("a body over 128 MiB", &huge, &mut || find_break(Api::Gemini, &huge, &huge).is_err());
+    refuse("128 MiB of nesting", nested, &mut || find_break(Api::Gemini, nested, nested).is_err());
+}
