@@ -28,7 +28,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
         let mut stripped = typed.clone();
         wire.strip(&prompt, &mut stripped);
-        if stripped == typed {
+        // A message that was empty before it got blocks goes with them.
+        let is_empty =
+            |content: &Value| content == "" || content.as_array().is_some_and(Vec::is_empty);
+        if stripped == typed
+            && !typed.iter().any(|m| is_empty(&m["content"]) || is_empty(&m["parts"]))
+        {
             wire.strip(&prompt, &mut history);
             assert_eq!(history, typed);
         }

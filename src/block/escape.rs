@@ -33,36 +33,40 @@ pub(crate) fn visible(text: Cow<'_, str>) -> Cow<'_, str> {
 
 pub(crate) fn defuse(text: Cow<'_, str>) -> Cow<'_, str> {
     let (mut out, mut copied) = (String::new(), 0);
-    for at in memchr_iter(b'<', text.as_bytes()).filter(|at| is_tag(&text[at + 1..])) {
-        out.push_str(&text[copied..at]);
-        out.push_str("&lt;");
-        copied = at + 1;
+    // An opener's attributes run to the next `>`. Openers that share one share the search for
+    // `name=` too, which keeps this linear.
+    let (mut end, mut name) = (0, None);
+    for at in memchr_iter(b'<', text.as_bytes()) {
+        let rest = text[at + 1..].trim_start();
+        let closer = rest.strip_prefix('/').map(str::trim_start);
+        if !Tag::ALL.iter().any(|tag| starts_with_word(closer.unwrap_or(rest), tag.word())) {
+            continue;
+        }
+        if closer.is_none() && at >= end {
+            end = text[at..].find('>').map_or(text.len(), |length| at + length);
+            name = last_name(&text[at..end]).map(|name| at + name);
+        }
+        if closer.is_some() || name > Some(at) {
+            out.push_str(&text[copied..at]);
+            out.push_str("&lt;");
+            copied = at + 1;
+        }
     }
     if copied == 0 { text } else { (out + &text[copied..]).into() }
 }
 
-/// Whether the text after a `<` reads as our tag. It never looks past the next `<`, which keeps
-/// escaping linear.
-fn is_tag(text: &str) -> bool {
-    let text = text.trim_start();
-    let closer = text.strip_prefix('/').map(str::trim_start);
-    let after = |tag: Tag| after_word(closer.unwrap_or(text), tag.word());
-    let Some(rest) = Tag::ALL.into_iter().find_map(after) else {
-        return false;
-    };
-    closer.is_some() || has_name(&rest[..rest.find(['<', '>']).unwrap_or(rest.len())])
-}
-
-fn has_name(attributes: &str) -> bool {
-    attributes.split('=').rev().skip(1).any(|before| {
-        let word = before.trim_end().rsplit(|c| !u8::try_from(c).is_ok_and(is_name_byte)).next();
-        word.is_some_and(|word| word.eq_ignore_ascii_case("name"))
+/// Where the last attribute called `name` starts.
+fn last_name(attributes: &str) -> Option<usize> {
+    attributes.rmatch_indices('=').find_map(|(equals, _)| {
+        let before = attributes[..equals].trim_end();
+        let start = before.trim_end_matches(|c| u8::try_from(c).is_ok_and(is_name_byte)).len();
+        before[start..].eq_ignore_ascii_case("name").then_some(start)
     })
 }
 
-/// What follows `word`, if the text starts with that whole word in any letter case.
-fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(word.len())?;
-    (start.eq_ignore_ascii_case(word) && !rest.bytes().next().is_some_and(is_name_byte))
-        .then_some(rest)
+/// Whether the text starts with the whole `word`, in any letter case.
+fn starts_with_word(text: &str, word: &str) -> bool {
+    text.split_at_checked(word.len()).is_some_and(|(start, rest)| {
+        start.eq_ignore_ascii_case(word) && !rest.bytes().next().is_some_and(is_name_byte)
+    })
 }

@@ -59,6 +59,14 @@ fn a_value_cannot_open_or_close_a_block() {
 }
 
 #[test]
+fn escaping_one_tag_does_not_complete_another() {
+    assert_eq!(
+        escape("<context x<context name=a> <context <"),
+        "&lt;context x&lt;context name=a> <context <"
+    );
+}
+
+#[test]
 fn code_stays_readable() {
     let code = "a < b && Vec<Context> <context> </Context.Provider> <context filename=\"x\"> name=";
     assert_eq!(escape(code), code);

@@ -41,7 +41,7 @@ impl World {
             }
             2 => session.set_zone(zone(self.rng.choice(ZONES).unwrap())),
             3 => {
-                *session = serde_json::from_value(serde_json::to_value(&session).unwrap()).unwrap()
+                *session = serde_json::from_value(serde_json::to_value(&session).unwrap()).unwrap();
             }
             _ => {
                 let values =

@@ -18,7 +18,7 @@ fn ten_times_the_messages_or_keys_take_about_ten_times_the_memory() {
         let [small, large] = [1_000, 10_000].map(|n| {
             let (before, after) = (body(n, 0).to_string(), body(n, 1).to_string());
             allocation_counter::measure(|| {
-                assert!(find_break(Anthropic, &before, &after).unwrap().is_some())
+                assert!(find_break(Anthropic, &before, &after).unwrap().is_some());
             })
         });
         // A vector's capacity is up to twice its length.

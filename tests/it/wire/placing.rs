@@ -68,6 +68,16 @@ fn strip_leaves_no_trace_and_spares_what_is_not_ours() {
 }
 
 #[test]
+fn an_empty_message_gets_the_date_and_is_stripped_with_it() {
+    for api in APIS {
+        let (mut talk, d) = (Talk::new(api), Dialect(api));
+        let sent = talk.send([d.user_parts(&[])]);
+        assert_eq!(last_told(&talk.seen(&sent), "today"), Some(SATURDAY));
+        assert!(talk.stripped(&talk.history).is_empty());
+    }
+}
+
+#[test]
 fn context_goes_where_each_api_keeps_it_after_results() {
     let today = context("today", SUNDAY);
     let extended = json!(format!("ok\n\n{today}"));
