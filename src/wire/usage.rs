@@ -29,7 +29,11 @@ impl Counts {
         let holders =
             [response, &response["message"], &response["response"], &response["metadata"]];
         let usage = holders.into_iter().find_map(|holder| holder.get(self.key))?;
-        let count = |pointer: &str| usage.pointer(pointer)?.as_u64();
+        // A logger or a gateway may have turned `70` into `70.0` or `"70"`.
+        let count = |pointer: &str| {
+            let written = usage.pointer(pointer)?.to_string();
+            written.trim_matches('"').trim_end_matches(".0").parse::<u64>().ok()
+        };
         let first = |pointers: &[&str]| pointers.iter().find_map(|p| count(p)).unwrap_or(0);
         let (input, cached, written) =
             (count(self.input)?, first(self.cached), first(self.written));
