@@ -75,6 +75,12 @@ fn bodies(race: &Race) {
             .map(|messages| json!({"messages": messages}).to_string())
     };
     linear(race, "check, 10,000 messages, half removed", halved, check);
+    let padded = |count: usize| {
+        let words = d.text(&" name=\"".repeat(count * 20));
+        let added = [vec![d.text(BLOCK); count], vec![words.clone()]].concat();
+        [vec![words], added].map(|parts| json!({"messages": [d.user_parts(&parts)]}).to_string())
+    };
+    linear(race, "check, 10,000 blocks added", padded, check);
     let keys = |tens: usize| {
         let schema: Map<_, _> = (0..tens * 10).map(|i| (format!("k{i}"), Value::from(i))).collect();
         let body =

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::block::syntax::{Block, blocks, same_text};
+use crate::block::syntax::{Block, blocks, unix_lines};
 
 /// The latest block of each name in some texts.
 pub(crate) struct Latest<'a>(BTreeMap<&'a str, Block<'a>>);
@@ -19,7 +19,9 @@ impl<'a> Latest<'a> {
     pub(crate) fn lack<'n>(&self, new: &'n str) -> Cow<'n, str> {
         strip(new, |new| {
             let old = self.0.get(new.name);
-            old.is_some_and(|old| old.tag == new.tag && same_text(old.body, new.body))
+            old.is_some_and(|old| {
+                old.tag == new.tag && unix_lines(old.body) == unix_lines(new.body)
+            })
         })
     }
 
@@ -63,9 +65,10 @@ pub(crate) fn is_only_blocks(text: &str) -> bool {
 /// Whether `new` is `old` with blocks added, and nothing else changed.
 #[cfg(feature = "wire")]
 pub(crate) fn only_adds(old: &str, new: &str) -> bool {
-    let mut kept = blocks(old).map(|block| &old[block.span]).peekable();
-    new.len() > old.len()
-        && strip(new, |block| kept.next_if_eq(&&new[block.span.clone()]).is_none()) == old
+    new.len() > old.len() && {
+        let mut kept = blocks(old).map(|block| &old[block.span]).peekable();
+        strip(new, |block| kept.next_if_eq(&&new[block.span.clone()]).is_none()) == old
+    }
 }
 
 /// Where the blocks that open a text end.

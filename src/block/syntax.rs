@@ -1,5 +1,6 @@
 //! How a block is written and found. Blocks live in users' databases, so this format is frozen.
 
+use std::borrow::Cow;
 use std::iter;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -47,15 +48,13 @@ pub(crate) struct Block<'a> {
     pub(crate) span: Range<usize>,
 }
 
-/// Equality that survives a store: carriage returns before a line feed do not count. It reads no
-/// further than the first difference.
-pub(crate) fn same_text(a: &str, b: &str) -> bool {
-    fn bytes(text: &str) -> impl Iterator<Item = &[u8]> {
-        let runs =
-            text.as_bytes().chunk_by(|&byte, &next| byte == b'\r' && b"\r\n".contains(&next));
-        runs.map(|run| if run.ends_with(b"\n") { b"\n" } else { run })
+/// The text without carriage returns at its lines' ends, so that a store cannot make it look new.
+pub(crate) fn unix_lines(text: &str) -> Cow<'_, str> {
+    if !text.contains('\r') {
+        return text.into();
     }
-    a == b || bytes(a).eq(bytes(b))
+    let lines: Vec<_> = text.split('\n').map(|line| line.trim_end_matches('\r')).collect();
+    lines.join("\n").into()
 }
 
 pub(crate) fn is_name(name: &str) -> bool {

@@ -1,5 +1,7 @@
 //! One request body, read and checked against its API's shape.
 
+use std::fmt::Display;
+
 use crate::check::parse::parse;
 use crate::check::tree::{Item, Node};
 use crate::error::Error;
@@ -14,13 +16,17 @@ pub(super) struct Body<'a> {
     root: Node<'a>,
 }
 
+pub(super) fn invalid(shape: &Shape, which: &'static str, problem: &dyn Display) -> Error {
+    Error::InvalidBody { which, api: shape.name, problem: problem.to_string() }
+}
+
 /// Refuses an oversized body before any work is spent on it.
 pub(super) fn check_size(shape: &Shape, which: &'static str, text: &str) -> Result<(), Error> {
     if text.len() <= LARGEST {
         return Ok(());
     }
     let problem = format!("it has {} bytes, over the limit of 128 MiB", text.len());
-    Err(Error::InvalidBody { which, api: shape.name, problem })
+    Err(invalid(shape, which, &problem))
 }
 
 impl<'a> Body<'a> {
@@ -29,10 +35,9 @@ impl<'a> Body<'a> {
         which: &'static str,
         text: &'a str,
     ) -> Result<Self, Error> {
-        let invalid = |problem| Error::InvalidBody { which, api: shape.name, problem };
-        let root = parse(text, Some(shape)).map_err(|error| invalid(error.to_string()))?;
+        let root = parse(text, Some(shape)).map_err(|error| invalid(shape, which, &error))?;
         let body = Self { shape, root };
-        body.validate().map_err(invalid)?;
+        body.validate().map_err(|problem| invalid(shape, which, &problem))?;
         Ok(body)
     }
 
@@ -42,10 +47,11 @@ impl<'a> Body<'a> {
             return Err(format!("it has no list of {:?}", shape.messages));
         }
         // Were this let through, a change in it would be passed over.
-        let mut system_keys = Api::ALL.iter().flat_map(|api| api.shape().keys(Field::System));
-        let foreign =
-            |key: &&str| self.root.has(key) && !shape.keys(Field::System).any(|k| k == *key);
-        if let Some(key) = system_keys.find(foreign) {
+        let system_keys = Api::ALL.iter().flat_map(|api| api.shape().keys(Field::System));
+        let foreign = system_keys.filter(|&key| !shape.keys(Field::System).any(|own| own == key));
+        if let Some(key) =
+            foreign.chain(shape.foreign.iter().copied()).find(|key| self.root.has(key))
+        {
             return Err(format!("it has {key:?}, which belongs to another API"));
         }
         for (index, message) in self.messages().iter().enumerate() {

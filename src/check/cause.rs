@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::block::splice::strip;
 use crate::block::syntax::blocks;
 use crate::check::dates::in_timestamp;
 use crate::check::diff::{Place, Step, same};
@@ -89,14 +90,18 @@ pub(super) fn diagnose<'n>(
     let depth = usize::from(field == Field::Messages);
     let holder = steps[depth];
     let shifted = field == Field::Messages && is_shifted(rest);
-    let shorter = rest.1.len() < rest.0.len();
+    // A shorter list may be a summary, unless the system prompt changed first.
+    let in_system =
+        matches!(holder.before.and_then(|m| m.text_at("role")), Some("system" | "developer"));
+    let shorter = rest.1.len() < rest.0.len() && !in_system;
     if let Some(depth) = reordered(field, steps).filter(|_| !shifted) {
         return down_to(depth, Cause::Order);
     }
     if field == Field::Tools {
         return whole(Cause::Tools);
     }
-    let words_went = (shifted || shorter) && !holder.before.is_some_and(Node::is_only_blocks);
+    let other_words = |said: String| !said.is_empty() && said != words(holder.after);
+    let words_went = (shifted || shorter) && other_words(words(holder.before));
     if let Some(name) = dropped(holder).filter(|_| !words_went) {
         let at_label = matches!(leaf.place, Place::Key(key) if is_label(key));
         let shown = down_to(steps.len() - 1 - usize::from(at_label), Cause::BlockDropped);
@@ -160,6 +165,15 @@ fn reordered(field: Field, steps: &[Step<'_>]) -> Option<usize> {
         }
         _ => None,
     }
+}
+
+/// All the text of a node that is not in a block.
+fn words(node: Option<&Node<'_>>) -> String {
+    let mut words = String::new();
+    if let Some(node) = node {
+        node.each_text(&mut |text| words.push_str(&strip(text, |_| true)));
+    }
+    words
 }
 
 /// The first name of which `holder` has fewer blocks than it had.

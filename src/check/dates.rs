@@ -7,6 +7,8 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+/// What stands between the words of a date.
+const GAPS: [char; 5] = [' ', '.', ',', '-', '\n'];
 /// No date reaches further than this from a place inside it.
 const REACH: usize = 32;
 
@@ -21,39 +23,44 @@ pub(super) fn in_timestamp(text: &str, at: usize) -> bool {
     };
 
     let (left, word, right) = around(|c| c.is_ascii_alphabetic());
-    let after_digit = left.trim_end().ends_with(|c: char| c.is_ascii_digit());
-    if is_among(word, &WEEKDAYS) || (after_digit && ["am", "pm"].contains(&&*word.to_lowercase())) {
-        return true;
-    }
-    // "May" and "March" are also verbs.
-    if is_among(word, &MONTHS)
-        && (after_digit
-            || right
-                .trim_start_matches([' ', '.', ',', '-'])
-                .starts_with(|c: char| c.is_ascii_digit()))
+    let is_digit = |c: char| c.is_ascii_digit();
+    let after_figure = left.trim_end_matches(GAPS).ends_with(is_digit);
+    let before_figure = right.trim_start_matches(GAPS).starts_with(is_digit);
+    if is_among(word, &WEEKDAYS)
+        || (after_figure && is_half_day(word))
+        || (is_among(word, &MONTHS) && (after_figure || before_figure))
     {
         return true;
     }
 
     let (left, figure, right) = around(|c| c.is_ascii_digit() || "-/.:T年月".contains(c));
-    if !figure.contains(|c: char| c.is_ascii_digit()) {
-        return false;
-    }
-    // "22 October", "22nd of October", "October 22", "October 22, 2026"
-    let is_letter = |c: char| c.is_ascii_alphabetic();
-    let next =
-        right.split(|c| !is_letter(c)).find(|w| !["", "st", "nd", "rd", "th", "of"].contains(w));
-    let previous =
-        left.rsplit(|c| !is_letter(c)).find(|w| !["", "st", "nd", "rd", "th"].contains(w));
-    figure.split('T').any(is_numeric_timestamp)
-        || [next, previous].into_iter().flatten().any(|word| is_among(word, &MONTHS))
+    // The colon of "Time:09:41", unlike that of "main.rs:12:30", follows a word.
+    let label = left.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let figure = figure.strip_prefix(':').filter(|_| !label.ends_with('.')).unwrap_or(figure);
+    // "22nd of October", "3 PM", "October 22nd, 2026"
+    let next = neighbour(right.split(GAPS));
+    let previous = neighbour(left.rsplit(GAPS).map(|word| word.trim_start_matches(is_digit)));
+    figure.contains(is_digit)
+        && (figure.split('T').any(is_numeric_timestamp)
+            || is_half_day(next)
+            || is_among(next, &MONTHS)
+            || is_among(previous, &MONTHS))
 }
 
-/// Whether a word is one of `names` or their first three letters, in any letter case.
+fn neighbour<'a>(mut words: impl Iterator<Item = &'a str>) -> &'a str {
+    words.find(|word| !["", "st", "nd", "rd", "th", "of"].contains(word)).unwrap_or("")
+}
+
+fn is_half_day(word: &str) -> bool {
+    matches!(word, "AM" | "PM" | "am" | "pm")
+}
+
+/// Whether a word is one of `names`, or three or more of its first letters. It needs a capital,
+/// since "may", "march" and "sat" are verbs.
 fn is_among(word: &str, names: &[&str]) -> bool {
-    names
-        .iter()
-        .any(|name| word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..3]))
+    let opens =
+        |name: &&str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    word.len() >= 3 && word.starts_with(|c: char| c.is_ascii_uppercase()) && names.iter().any(opens)
 }
 
 /// `2026-10-17`, `17.10.2026`, `10/17/26` or `9:41`, but no version or line number.

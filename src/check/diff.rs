@@ -118,11 +118,6 @@ impl Differ {
                 self.kept += old.weight();
                 return Ok(());
             }
-            (None, Some(Node::List(items))) | (Some(Node::List(items)), None)
-                if items.is_empty() =>
-            {
-                return Ok(());
-            }
             (Some(Node::Scalar(old)), Some(Node::Scalar(new))) if old == new => return Ok(()),
             (Some(Node::Text(old)), Some(Node::Text(new))) => {
                 if old == new
@@ -156,27 +151,29 @@ impl Differ {
     ) -> Outcome<'n> {
         let (mut before, mut after) = (old.fields.iter().peekable(), new.fields.iter().peekable());
         loop {
-            // Which of the next two fields have a turn: both, or the one that the other side lacks.
-            let (take_old, take_new) = match (before.peek(), after.peek()) {
+            let gained = after.len() > before.len();
+            // The next field of both sides, or the one that the other side lacks.
+            let (key, take_old, take_new) = match (before.peek(), after.peek()) {
                 (None, None) => return Ok(()),
-                (Some((a, _)), Some((b, _))) if a != b => {
-                    let added = if old.verbatim {
-                        after.len() > before.len()
-                    } else {
-                        envelope_order(b, a).is_lt()
-                    };
-                    (!added, added)
+                (Some((a, _)), Some((b, _))) if a == b => (a, true, true),
+                (Some((a, _)), Some((b, _))) if !old.verbatim && envelope_order(b, a).is_lt() => {
+                    (b, false, true)
                 }
-                _ => (true, true),
+                (Some(_), Some((b, _))) if old.verbatim && gained => (b, false, true),
+                (Some((a, _)), _) => (a, true, false),
+                (None, Some((b, _))) => (b, false, true),
             };
-            let (a, b) = (before.next_if(|_| take_old), after.next_if(|_| take_new));
+            let a = before.next_if(|_| take_old).map(|field| &field.1);
+            let b = after.next_if(|_| take_new).map(|field| &field.1);
+            // Free-form data has no end to grow at, though a text in it has.
+            let is_text = matches!(a, Some(Node::Text(_)));
+            let slack = if old.verbatim && !is_text { slack.min(Slack::Blocks) } else { slack };
             match (a, b) {
-                (None, Some((_, Node::List(_)))) if slack == Slack::Growth => {}
-                (None, Some((_, added))) if slack >= Slack::Blocks && added.is_only_blocks() => {}
-                (Some((key, _)), _) | (_, Some((key, _))) => {
-                    self.field(key, a.map(|field| &field.1), b.map(|field| &field.1), slack)?;
-                }
-                (None, None) => return Ok(()),
+                (None, Some(Node::List(items))) | (Some(Node::List(items)), None)
+                    if items.is_empty() && !old.verbatim => {}
+                (None, Some(Node::List(_))) if slack == Slack::Growth => {}
+                (None, Some(added)) if slack >= Slack::Blocks && added.is_only_blocks() => {}
+                _ => self.field(key, a, b, slack)?,
             }
         }
     }

@@ -91,7 +91,7 @@ fn compare(
     {
         rest = (&old[*i..], &new[*j..]);
         // The indices as parsed leave out the messages that were cut.
-        *index = u32::try_from(*j).ok();
+        *index = index.and(u32::try_from(*j).ok());
     }
     let whole: usize =
         shape.fields.iter().filter_map(|field| earlier.get(field.0)).map(Node::weight).sum();

@@ -2,14 +2,15 @@
 
 use std::fmt;
 
-use crate::check::body::{Body, check_size};
+use crate::check::body::{Body, check_size, invalid};
 use crate::check::parse::parse;
-use crate::check::tree::Node;
 use crate::error::Error;
 use crate::wire::api::Api;
 use crate::wire::json::Json;
-use crate::wire::markers::{LIMIT, is_long};
+use crate::wire::markers::{LIMIT, each_marker};
 use crate::wire::shape::Field;
+
+const BODY: &str = "the body";
 
 /// Why a request to Anthropic or Bedrock is not cached, or is refused, for its markers.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -48,32 +49,20 @@ impl fmt::Display for MarkerFault {
 /// As for [`find_break`](crate::check::find_break), on every API.
 pub fn find_marker_fault(api: Api, body: &str) -> Result<Option<MarkerFault>, Error> {
     let shape = api.shape();
-    check_size(shape, "the body", body)?;
-    Body::read(shape, "the body", body)?;
+    check_size(shape, BODY, body)?;
+    Body::read(shape, BODY, body)?;
+    let Some(key) = shape.marking.limited_key() else { return Ok(None) };
     // Read again as written, since a `Body` has no markers left.
-    let Some((key, root)) =
-        shape.marking.limited_key().and_then(|key| Some((key, parse(body, None).ok()?)))
-    else {
-        return Ok(None);
-    };
+    let root = parse(body, None).map_err(|error| invalid(shape, BODY, &error))?;
+    let marked = |field| matches!(field, Field::Tools | Field::System | Field::Messages);
+    let lists = shape.fields.iter().filter(|field| marked(field.1));
     let mut long = Vec::new();
-    for &(path, field) in shape.fields {
-        if matches!(field, Field::Tools | Field::System | Field::Messages) {
-            lifetimes(root.at_path(path), key, &mut long);
-        }
+    for holder in lists.filter_map(|field| root.at_path(field.0)).chain([&root]) {
+        each_marker(holder, key, &mut |is_long| long.push(is_long));
     }
-    long.extend(root.field(key).map(is_long));
     Ok(match long.len() {
         0 => Some(MarkerFault::Missing),
         count if count > LIMIT => Some(MarkerFault::TooMany),
         _ => long.windows(2).any(|pair| pair == [false, true]).then_some(MarkerFault::OutOfOrder),
     })
-}
-
-/// Notes, for each marker in a list of tools, parts or messages, whether it is long-lived.
-fn lifetimes(list: Option<&Node<'_>>, key: &str, long: &mut Vec<bool>) {
-    for item in list.and_then(Node::items).into_iter().flatten() {
-        lifetimes(item.field("content"), key, long);
-        long.extend(item.field(key).map(is_long));
-    }
 }

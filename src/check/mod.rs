@@ -17,9 +17,9 @@
 //! # Ok::<(), dateline::Error>(())
 //! ```
 //!
-//! These are not breaks: a last message that only grew, blocks added to input that has no answer
-//! yet, moved cache markers, a string in place of one text part, null in place of nothing, JSON's
-//! spacing and escapes, the order of keys outside schemas and tool data, and sampling settings.
+//! These are not breaks: a last message that only grew, blocks added to input that had no answer
+//! yet, moved cache markers, sampling settings, a tool server's credentials, a string in place of
+//! one text part, JSON's spacing and escapes, and key order outside schemas and tool data.
 
 mod body;
 mod cause;

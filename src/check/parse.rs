@@ -9,10 +9,10 @@ use serde_json::Value;
 use crate::check::tree::{Item, Node, Object, envelope_order};
 use crate::error::culprit;
 use crate::wire::json::Json;
-use crate::wire::shape::{Marking, Shape};
+use crate::wire::shape::{MARKER_KEYS, Marking, Shape};
 
-/// Any API's, since gateways take one provider's markers in another's format.
-const MARKERS: [&str; 3] = ["cache_control", "cachePoint", "prompt_cache_breakpoint"];
+/// A server uses these to reach a tool. No model sees them, and no report may.
+const CREDENTIALS: [&str; 3] = ["authorization", "authorization_token", "headers"];
 
 /// Parses JSON. Given a `shape`, it gives all spellings of an envelope the same tree; without
 /// one, it keeps everything as written.
@@ -32,32 +32,45 @@ fn spelled_out(text: Node<'_>) -> Node<'_> {
 
 /// What is left of an envelope's field once all its spellings are one.
 fn normal<'a>(shape: &Shape, key: &str, node: Node<'a>) -> Option<Node<'a>> {
-    let takes_parts = || key == shape.content || matches!(key, "system" | "output");
-    match node {
-        _ if MARKERS.contains(&key) => None,
-        Node::Scalar(Value::Null) => None,
-        Node::List(items) if items.is_empty() && key != shape.content => None,
-        // Bedrock's marker is an item of its own, and nothing is left of it.
-        Node::List(mut items)
-            if matches!(shape.marking, Marking::AfterPart) && key != shape.messages =>
-        {
-            items.retain(
-                |item| !matches!(&item.node, Node::Object(o) if o.fields.is_empty() && !o.verbatim),
-            );
-            Some(Node::List(items))
-        }
+    let node = match node {
+        // Any API's markers, since gateways take one provider's in another's format.
+        _ if MARKER_KEYS.contains(&key) || CREDENTIALS.contains(&key) => return None,
+        Node::Scalar(Value::Null) => return None,
         Node::Text(kind) if key == "type" => match &*kind {
-            "message" => None,
-            "input_text" | "output_text" => Some(Node::Text("text".into())),
-            _ => Some(Node::Text(kind)),
+            "message" => return None,
+            "input_text" | "output_text" => Node::Text("text".into()),
+            _ => Node::Text(kind),
         },
-        Node::Text(_) if shape.text_type.is_some() && takes_parts() => Some(spelled_out(node)),
         // Responses takes a string in place of one user message.
         Node::Text(_) if key == "input" && key == shape.messages => {
             let node = Node::labelled(["role", "user"], shape.content, spelled_out(node));
-            Some(Node::List(vec![Item { index: Some(0), node }]))
+            Node::List(vec![Item { index: None, node }])
         }
-        _ => Some(node),
+        Node::Text(_)
+            if shape.text_type.is_some()
+                && (key == shape.content || matches!(key, "system" | "output")) =>
+        {
+            spelled_out(node)
+        }
+        Node::List(mut items) if key != shape.messages => {
+            items.retain(|item| !says_nothing(shape, &item.node));
+            Node::List(items)
+        }
+        _ => node,
+    };
+    // An empty content stays, since a message without one has the wrong shape.
+    let is_empty = matches!(&node, Node::List(items) if items.is_empty());
+    (!is_empty || key == shape.content).then_some(node)
+}
+
+/// An empty text part, or what is left of a marker that is a part of its own.
+fn says_nothing(shape: &Shape, part: &Node<'_>) -> bool {
+    let Node::Object(Object { fields, verbatim: false, .. }) = part else { return false };
+    match &fields[..] {
+        [] => matches!(shape.marking, Marking::AfterPart),
+        [rest @ .., (key, text)] => {
+            key == "text" && text.text() == Some("") && rest.iter().all(|field| field.0 == "type")
+        }
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) enum Node<'a> {
 }
 
 pub(super) struct Item<'a> {
-    /// Its index as written, or `None` for the text part that a bare string stands for.
+    /// Its index as written, or `None` for the item that a bare string stands for.
     pub(super) index: Option<u32>,
     pub(super) node: Node<'a>,
 }
@@ -88,7 +88,7 @@ impl<'a> Node<'a> {
             Self::Text(text) => quote(text),
             Self::List(items) => match &items[..] {
                 [Item { index: None, node }] if !sorted => {
-                    quote(node.text_at("text").unwrap_or(""))
+                    node.field("text").unwrap_or(node).json(false)
                 }
                 _ => {
                     let items: Vec<_> = items.iter().map(|item| item.node.json(sorted)).collect();
@@ -110,9 +110,7 @@ impl<'a> Node<'a> {
 
 impl Json for Node<'_> {
     fn field(&self, key: &str) -> Option<&Self> {
-        let Self::Object(object) = self else { return None };
-        let (_, node) = object.fields.iter().find(|(k, _)| k == key)?;
-        (!matches!(node, Self::Scalar(Value::Null))).then_some(node)
+        self.fields().find_map(|(k, node)| (k == key).then_some(node))
     }
 
     fn text(&self) -> Option<&str> {
@@ -124,6 +122,14 @@ impl Json for Node<'_> {
 
     fn items(&self) -> Option<impl Iterator<Item = &Self>> {
         matches!(self, Self::List(_)).then(|| self.list().iter().map(|item| &item.node))
+    }
+
+    fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let fields = if let Self::Object(object) = self { &object.fields[..] } else { &[] };
+        fields
+            .iter()
+            .map(|(key, node)| (&**key, node))
+            .filter(|(_, node)| !matches!(node, Self::Scalar(Value::Null)))
     }
 
     fn is_object(&self) -> bool {

@@ -1,10 +1,9 @@
 //! One section during one render: its value, and the one rule for whether that is new.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use crate::block::escape::{defuse, visible};
-use crate::block::syntax::{Block, same_text};
+use crate::block::syntax::{Block, unix_lines};
 use crate::error::Error;
 use crate::prompt::content::Content;
 use crate::prompt::section::{Kind, Placement, Section};
@@ -85,8 +84,8 @@ pub(super) struct Slot<'a> {
     shown: Shown<'a>,
     /// What the latest block of its name says, unless the prefix has the last word.
     latest: Option<Told>,
-    /// The value without its outer white space, found once however many blocks it meets.
-    trimmed: Option<Range<usize>>,
+    /// The value as it is compared, made once however many blocks it meets.
+    plain: Option<String>,
 }
 
 /// What the prefix holds.
@@ -123,7 +122,7 @@ impl<'a> Slot<'a> {
             }
             (Placement::Pinned | Placement::Prefix, _) => Shown::Value,
         };
-        Ok(Self { index, section, value, shown, latest: None, trimmed: None })
+        Ok(Self { index, section, value, shown, latest: None, plain: None })
     }
 
     /// Its body in the prefix.
@@ -178,8 +177,8 @@ impl<'a> Slot<'a> {
 
     fn value_is(&mut self, body: &str) -> bool {
         self.value.text().is_some_and(|text| {
-            let trim = || text.len() - text.trim_start().len()..text.trim_end().len();
-            same_text(body, &text[self.trimmed.get_or_insert_with(trim).clone()])
+            let plain = || unix_lines(text.trim()).into_owned();
+            body == text || unix_lines(body) == *self.plain.get_or_insert_with(plain)
         })
     }
 }

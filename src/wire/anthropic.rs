@@ -26,6 +26,13 @@ pub(super) static SHAPE: Shape = Shape {
     roles: &[("user", Role::User), ("assistant", Role::Assistant), ("system", Role::System)],
     implied_role: |_| None,
     verbatim: &["input_schema", "input_examples", "input", "schema"],
+    foreign: &[
+        "image_url",
+        "max_completion_tokens",
+        "prompt_cache_key",
+        "reasoning_effort",
+        "response_format",
+    ],
     system: System::Parts("system"),
     marking: Marking::OnPart,
     part,

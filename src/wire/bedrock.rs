@@ -16,6 +16,7 @@ pub(super) static SHAPE: Shape = Shape {
         ("toolConfig.toolChoice", Field::Setting),
         ("additionalModelRequestFields.thinking", Field::Setting),
         ("additionalModelRequestFields.output_config", Field::Setting),
+        ("additionalModelRequestFields.reasoning_config", Field::Setting),
         ("outputConfig", Field::Setting),
         ("messages", Field::Messages),
     ],
@@ -25,6 +26,7 @@ pub(super) static SHAPE: Shape = Shape {
     roles: &[("user", Role::User), ("assistant", Role::Assistant), ("system", Role::System)],
     implied_role: |_| None,
     verbatim: &["json", "input"],
+    foreign: &[],
     system: System::Parts("system"),
     marking: Marking::AfterPart,
     part,
@@ -42,11 +44,8 @@ pub(super) static SHAPE: Shape = Shape {
 
 fn part(part: &Value) -> Part<'_> {
     // A part is an object with one key.
-    let mut fields = part.as_object().into_iter().flatten();
-    let Some((kind, value)) = fields.find(|(_, value)| !value.is_null()) else {
-        return Part::Unmarkable;
-    };
-    match kind.as_str() {
+    let Some((kind, value)) = part.fields().next() else { return Part::Unmarkable };
+    match kind {
         "text" => Part::Text,
         "reasoningContent" => Part::Thinking,
         "toolUse" => Part::Call(value.text_at("toolUseId")),

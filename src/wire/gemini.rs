@@ -31,6 +31,7 @@ pub(super) static SHAPE: Shape = Shape {
     roles: &[("user", Role::User), ("model", Role::Assistant)],
     implied_role: |_| Some(Role::User),
     verbatim: &["parameters", "parametersJsonSchema", "parameters_json_schema", "args", "response"],
+    foreign: &[],
     system: System::Content("systemInstruction"),
     marking: Marking::None,
     part,

@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use crate::error::Error;
 use crate::wire::json::{Json, gather};
-use crate::wire::markers::Taken;
+use crate::wire::markers::{Spot, Taken};
+use crate::wire::openai_responses::{COMPACTION, OUTPUT};
 use crate::wire::shape::{Part, Role, Shape};
 
 pub(super) struct Survey<'a> {
-    /// The strings of the user and tool messages that the model will see.
+    /// What users and tools have said, as far back as the model will see.
     pub(super) texts: Vec<&'a str>,
     /// The caller's own cache markers.
     pub(super) taken: Taken,
@@ -20,8 +21,7 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
     }
     let mut texts = Vec::with_capacity(history.len() * 2);
     let mut taken = Taken::default();
-    let is_compaction =
-        |item: &Value| shape.text_type.is_some() && item.text_at("type") == Some("compaction");
+    let marker_key = shape.marking.limited_key();
     for (index, message) in history.iter().enumerate() {
         let invalid = |problem| Error::InvalidMessage { index, api: shape.name, problem };
         // `additional_tools` has a developer's role, but no content and so no prompt.
@@ -34,18 +34,26 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
         match content {
             Some(Value::Array(parts)) => {
                 for (at, part) in parts.iter().enumerate() {
-                    taken.note(shape, part, (index, at));
-                    if is_compaction(part) && (shape.part)(part) == Part::Compaction {
-                        texts.clear();
-                    } else if is_input {
-                        gather(part, &mut texts);
+                    if let Some(key) = marker_key {
+                        taken.note(part, key, Spot::Part(index, at));
+                    }
+                    match part.text_at("text") {
+                        Some(text) => texts.extend(is_input.then_some(text)),
+                        None => match (shape.part)(part) {
+                            Part::Compaction => texts.clear(),
+                            // A tool that the server runs answers within the reply.
+                            kind if is_input || matches!(kind, Part::Result(_)) => {
+                                gather(part, &mut texts);
+                            }
+                            _ => {}
+                        },
                     }
                 }
             }
             Some(text) if is_input => gather(text, &mut texts),
-            None if is_input => gather(&message["output"], &mut texts),
-            None if is_compaction(message) => texts.clear(),
-            _ => {}
+            None if message.text_at("type") == Some(COMPACTION) => texts.clear(),
+            None => gather(&message[OUTPUT], &mut texts),
+            Some(_) => {}
         }
     }
     Ok(Survey { texts, taken })
@@ -54,5 +62,5 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
 /// The key under which a user or tool message holds what the model reads.
 pub(super) fn input_key(shape: &Shape, message: &Value) -> Option<&'static str> {
     matches!(shape.role(message)?, Role::User | Role::Tool)
-        .then(|| if message.has(shape.content) { shape.content } else { "output" })
+        .then(|| if message.has(shape.content) { shape.content } else { OUTPUT })
 }

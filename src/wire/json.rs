@@ -6,6 +6,8 @@ use serde_json::Value;
 pub(crate) trait Json: Sized {
     /// An object's value under `key`, unless it is null.
     fn field(&self, key: &str) -> Option<&Self>;
+    /// An object's fields that are not null.
+    fn fields(&self) -> impl Iterator<Item = (&str, &Self)>;
     fn text(&self) -> Option<&str>;
     fn items(&self) -> Option<impl Iterator<Item = &Self>>;
     fn is_object(&self) -> bool;
@@ -35,6 +37,12 @@ impl Json for Value {
             object.get(key)
         };
         found.filter(|value| !value.is_null())
+    }
+
+    #[inline]
+    fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let fields = self.as_object().into_iter().flatten();
+        fields.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.as_str(), value))
     }
 
     fn text(&self) -> Option<&str> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::wire::json::{Json, list};
-use crate::wire::shape::{Field, Marking, Part, Role, Shape};
+use crate::wire::shape::{Field, MARKER_KEYS, Marking, Part, Role, Shape};
 
 /// Anthropic and Bedrock refuse a request with more markers than this.
 pub(crate) const LIMIT: usize = 4;
@@ -24,27 +24,20 @@ pub enum Markers {
 impl Marking {
     /// The key that holds a marker, where markers are limited in number.
     pub(crate) fn limited_key(self) -> Option<&'static str> {
-        match self {
-            Self::OnPart => Some("cache_control"),
-            Self::AfterPart => Some("cachePoint"),
-            Self::None | Self::Breakpoint(_) => None,
-        }
+        let limited = matches!(self, Self::OnPart | Self::AfterPart);
+        self.entry(false).filter(|_| limited).map(|(key, _)| key)
     }
 
-    /// A marker's key and value.
+    /// A marker's key and value. A short one omits `ttl`, which models with one lifetime refuse.
     pub(super) fn entry(self, long: bool) -> Option<(&'static str, Marker)> {
-        // A short one omits its `ttl`, which models with one lifetime refuse.
-        let ttl = long.then_some("1h");
-        Some(match self {
+        let [on_part, after_part, breakpoint] = MARKER_KEYS;
+        let (key, kind, mode, ttl) = match self {
             Self::None => return None,
-            Self::OnPart => ("cache_control", Marker { kind: Some("ephemeral"), mode: None, ttl }),
-            Self::AfterPart => ("cachePoint", Marker { kind: Some("default"), mode: None, ttl }),
-            Self::Breakpoint(ttl) => {
-                let marker =
-                    Marker { kind: None, mode: Some("explicit"), ttl: ttl.filter(|_| long) };
-                ("prompt_cache_breakpoint", marker)
-            }
-        })
+            Self::OnPart => (on_part, Some("ephemeral"), None, Some("1h")),
+            Self::AfterPart => (after_part, Some("default"), None, Some("1h")),
+            Self::Breakpoint(ttl) => (breakpoint, None, Some("explicit"), ttl),
+        };
+        Some((key, Marker { kind, mode, ttl: ttl.filter(|_| long) }))
     }
 }
 
@@ -58,8 +51,23 @@ pub(super) struct Marker {
     ttl: Option<&'static str>,
 }
 
-pub(crate) fn is_long(marker: &impl Json) -> bool {
-    marker.text_at("ttl") == Some("1h")
+/// Calls `found` with whether each marker is long-lived, in the provider's order, for a tool, a
+/// part, a message or a list of them. It looks into nested content, but never into a schema.
+pub(crate) fn each_marker(holder: &impl Json, key: &str, found: &mut impl FnMut(bool)) {
+    for item in holder.items().into_iter().flatten() {
+        each_marker(item, key, found);
+    }
+    let mut own = None;
+    for (name, value) in holder.fields() {
+        match name {
+            "content" | "source" => each_marker(value, key, found),
+            _ if name == key => own = Some(value),
+            _ => {}
+        }
+    }
+    if let Some(marker) = own {
+        found(marker.text_at("ttl") == Some("1h"));
+    }
 }
 
 /// A place for a marker. The order is the provider's.
@@ -87,26 +95,16 @@ impl Taken {
         self.count > 0
     }
 
-    /// Notes the markers of the part at `(message, part)`.
-    #[inline]
-    pub(super) fn note(&mut self, shape: &Shape, part: &Value, (message, at): (usize, usize)) {
-        if let Some(key) = shape.marking.limited_key() {
-            self.add(part.field(key), Spot::Part(message, at));
-            for inner in list(part, "content") {
-                self.add(inner.field(key), Spot::Part(message, at));
+    /// Notes the markers within `holder`, which stands at `spot`.
+    pub(super) fn note(&mut self, holder: &Value, key: &str, spot: Spot) {
+        each_marker(holder, key, &mut |long| {
+            self.count += 1;
+            if long {
+                self.last_long = self.last_long.max(Some(spot));
+            } else {
+                self.first_short = Some(self.first_short.map_or(spot, |first| first.min(spot)));
             }
-        }
-    }
-
-    #[inline]
-    fn add(&mut self, marker: Option<&Value>, spot: Spot) {
-        let Some(marker) = marker else { return };
-        self.count += 1;
-        if is_long(marker) {
-            self.last_long = self.last_long.max(Some(spot));
-        } else {
-            self.first_short = Some(self.first_short.map_or(spot, |first| first.min(spot)));
-        }
+        });
     }
 }
 
@@ -136,12 +134,10 @@ impl Plan {
             return plan;
         };
 
-        for path in shape.keys(Field::Tools) {
-            for tool in params.at_path(path).and_then(Value::as_array).into_iter().flatten() {
-                taken.add(tool.field(key), Spot::Tools);
-            }
+        for tools in shape.keys(Field::Tools).filter_map(|path| params.at_path(path)) {
+            taken.note(tools, key, Spot::Tools);
         }
-        taken.add(params.field(key), Spot::Automatic);
+        taken.note(params, key, Spot::Automatic);
 
         // The provider looks back only 20 parts for an entry, so the previous end is marked again.
         let is_reply = |message: &Value| shape.role(message) == Some(Role::Assistant);

@@ -18,6 +18,9 @@ pub(super) static SHAPE: Shape = Shape {
         ("response_format", Field::Setting),
         ("reasoning_effort", Field::Setting),
         ("verbosity", Field::Setting),
+        // Compatible servers' own.
+        ("reasoning", Field::Setting),
+        ("thinking", Field::Setting),
         ("chat_template_kwargs", Field::Setting),
         ("messages", Field::Messages),
     ],
@@ -33,7 +36,8 @@ pub(super) static SHAPE: Shape = Shape {
         ("developer", Role::System),
     ],
     implied_role: |_| None,
-    verbatim: &["parameters", "schema"],
+    verbatim: &["parameters", "schema", "input_schema"],
+    foreign: &["tool_use", "tool_result", "stop_sequences"],
     // Many chat templates drop `developer`; none drops a leading `system`.
     system: System::Message("system"),
     marking: Marking::Breakpoint(None),

@@ -7,6 +7,11 @@ use crate::wire::json::{Json, last_text};
 use crate::wire::shape::{Field, Marking, Part, Role, Shape, System, text_or_other};
 use crate::wire::usage::Counts;
 
+/// Where an item that is not a message holds a tool's result.
+pub(super) const OUTPUT: &str = "output";
+/// The type of the item that stands for everything before it.
+pub(super) const COMPACTION: &str = "compaction";
+
 pub(super) static SHAPE: Shape = Shape {
     name: "OpenAI Responses",
     fields: &[
@@ -16,6 +21,7 @@ pub(super) static SHAPE: Shape = Shape {
         ("parallel_tool_calls", Field::Setting),
         ("text", Field::Setting),
         ("reasoning.effort", Field::Setting),
+        ("reasoning.context", Field::Setting),
         ("prompt", Field::Setting),
         ("instructions", Field::System),
         ("previous_response_id", Field::Continuation),
@@ -41,6 +47,7 @@ pub(super) static SHAPE: Shape = Shape {
         _ => Some(Role::Assistant),
     },
     verbatim: &["parameters", "schema", "output_schema"],
+    foreign: &["tool_use", "tool_result", "image_url"],
     // `instructions` cannot hold a breakpoint.
     system: System::Message("developer"),
     marking: Marking::Breakpoint(Some("12h")),
@@ -66,7 +73,7 @@ fn own_parts(item: &Value) -> Vec<Part<'_>> {
     vec![match item.text_at("type").unwrap_or("message") {
         "message" => return Vec::new(),
         "reasoning" => Part::Thinking,
-        "compaction" => Part::Compaction,
+        COMPACTION => Part::Compaction,
         "mcp_approval_request" => Part::Call(id(&["id"])),
         kind if is_result(kind) => {
             Part::Result(id(&["call_id", "approval_request_id", "id"]).unwrap_or_default())
@@ -82,7 +89,7 @@ fn own_parts(item: &Value) -> Vec<Part<'_>> {
 /// Other tools' outputs have a structure that the server reads.
 fn result_text(item: &mut Value) -> Option<&mut String> {
     match item.text_at("type")? {
-        "function_call_output" | "custom_tool_call_output" => last_text(item.get_mut("output")?),
+        "function_call_output" | "custom_tool_call_output" => last_text(item.get_mut(OUTPUT)?),
         _ => None,
     }
 }

@@ -8,7 +8,7 @@ use crate::block::splice::{self, Latest};
 use crate::block::syntax::Tag;
 use crate::prompt::rendered::Rendered;
 use crate::wire::history::input_key;
-use crate::wire::json::{Json, gather, list};
+use crate::wire::json::{Json, gather, list, string_mut};
 use crate::wire::shape::{Part, Role, Shape};
 
 /// Adds the turn unless it must wait, and returns the index of the first message that changed.
@@ -59,14 +59,16 @@ fn target(shape: &Shape, history: &[Value]) -> Option<Target> {
     if holds(last, |part| *part == Part::Compaction) {
         return Some(Target::NewMessage(end));
     }
-    let mut reply = history.iter().rev().take_while(|m| role(m) == Some(Role::Assistant));
-    if reply
-        .any(|m| holds(m, |part| matches!(part, Part::Thinking | Part::Call(_) | Part::Result(_))))
-    {
+    let replying = role(last) == Some(Role::Assistant);
+    let in_reply = |m: &&Value| replying && matches!(role(m), Some(Role::Assistant | Role::Aside));
+    let mut reply = history.iter().rev().take_while(in_reply);
+    let at_work =
+        |part: &Part<'_>| matches!(part, Part::Thinking | Part::Call(_) | Part::Result(_));
+    if reply.any(|message| holds(message, at_work)) {
         return None;
     }
     let is_prefill = !holds(last, |part| !matches!(part, Part::Text | Part::Marker));
-    if role(last) == Some(Role::Assistant) && is_prefill {
+    if replying && is_prefill {
         end -= 1;
     }
     let speaks = |message| !matches!(role(message), Some(Role::System | Role::Aside));
@@ -135,10 +137,22 @@ fn add_user_text(shape: &Shape, message: &mut Value, blocks: &str) {
             };
             let start = parts.iter().rposition(is_result).map_or(0, |at| at + 1);
             let words = start + parts[start..].iter().take_while(leads).count();
-            let mut later = Vec::new();
-            parts[words..].iter().for_each(|part| gather(part, &mut later));
-            let superseded = Latest::of(later).namesakes(blocks).next().is_some();
-            parts.insert(if superseded { parts.len() } else { words }, shape.text_part(blocks));
+            let superseded = |later: &[Value]| {
+                let mut texts = Vec::new();
+                for part in later {
+                    gather(part, &mut texts);
+                }
+                Latest::of(texts).namesakes(blocks).next().is_some()
+            };
+            if !superseded(&parts[words..]) {
+                return parts.insert(words, shape.text_part(blocks));
+            }
+            // Older blocks may lead the words within one part.
+            let only_there = !superseded(&parts[words + 1..]);
+            match parts[words].get_mut("text").and_then(string_mut).filter(|_| only_there) {
+                Some(text) => splice::insert(text, blocks),
+                None => parts.push(shape.text_part(blocks)),
+            }
         }
         _ => unreachable!("the survey admits no other content in a user message"),
     }

@@ -12,6 +12,8 @@ use crate::wire::overlay::{Parts, Piece, With};
 use crate::wire::shape::{Field, Shape, System};
 
 /// A request body. Serialize it, as with an HTTP client's `json` method.
+///
+/// It borrows the history and the params until its last use.
 #[derive(Clone)]
 pub struct Request<'a> {
     pub(super) shape: &'static Shape,

@@ -22,6 +22,8 @@ pub(crate) struct Shape {
     pub(crate) implied_role: fn(Option<&str>) -> Option<Role>,
     /// The keys of free-form JSON, in which order counts and nothing is a marker.
     pub(crate) verbatim: &'static [&'static str],
+    /// Body keys and types of part that give away a similar API.
+    pub(crate) foreign: &'static [&'static str],
     pub(super) system: System,
     pub(crate) marking: Marking,
     /// What one of a message's parts is.
@@ -80,6 +82,10 @@ pub(crate) enum Marking {
     Breakpoint(Option<&'static str>),
 }
 
+/// The keys of the markers of [`Marking`], in its order.
+pub(crate) const MARKER_KEYS: [&str; 3] =
+    ["cache_control", "cachePoint", "prompt_cache_breakpoint"];
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) enum Part<'a> {
     Text,
@@ -117,7 +123,10 @@ impl Shape {
             };
         };
         let typed = self.text_type.is_some();
-        let fits = |part: &J| part.is_object() && part.text_at("type").is_some() == typed;
+        let fits = |part: &J| match part.text_at("type") {
+            Some(kind) => typed && !self.foreign.contains(&kind),
+            None => !typed && part.is_object(),
+        };
         if content.items().map_or(typed && content.text().is_some(), |mut parts| parts.all(fits)) {
             return Ok((role, Some(content)));
         }
@@ -125,9 +134,8 @@ impl Shape {
             // An item that is not a message has a shape of its own.
             return Ok((role, None));
         }
-        let form =
-            if typed { "a string, or a list of objects with" } else { "a list of objects without" };
-        Err(format!("its {:?} must be {form} a \"type\"", self.content))
+        let form = if typed { "a string, or a list" } else { "a list" };
+        Err(format!("its {:?} must be {form} of this API's parts", self.content))
     }
 
     #[inline]

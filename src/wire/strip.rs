@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::prompt::render::Prompt;
 use crate::wire::gemini::CONTEXT_KEY;
 use crate::wire::history::input_key;
-use crate::wire::shape::{Role, Shape};
+use crate::wire::shape::{MARKER_KEYS, Role, Shape};
 
 pub(super) fn strip(shape: &Shape, prompt: &Prompt, history: &mut Vec<Value>) {
     history.retain_mut(|message| {
@@ -29,7 +29,7 @@ fn clean(prompt: &Prompt, value: &mut Value) -> bool {
             items.retain_mut(|item| !(clean(prompt, item) && item.is_object()));
             items.is_empty()
         }
-        // Only a text part is as empty as its text. A result stays, since its call needs it.
+        // Only a text part is as empty as its text. A result or a tool's record stays.
         Value::Object(fields) => {
             let mut emptied = false;
             fields.retain(|key, field| {
@@ -37,7 +37,9 @@ fn clean(prompt: &Prompt, value: &mut Value) -> bool {
                 emptied |= gone && key == "text";
                 !(gone && key == CONTEXT_KEY)
             });
-            emptied
+            let is_ours =
+                |key: &String| matches!(&**key, "text" | "type") || MARKER_KEYS.contains(&&**key);
+            emptied && fields.keys().all(is_ours)
         }
         _ => false,
     }

@@ -135,6 +135,11 @@ fn a_timestamp_is_known_in_its_common_forms_only() {
         ("October 22nd, 2026", "October 23rd, 2026"),
         ("April 30", "May 1"),
         ("Tue", "Thu"),
+        ("3 PM", "4 PM"),
+        ("3pm", "4pm"),
+        ("Time:09:41", "Time:09:42"),
+        ("Sept 3, 2026", "Sept 4, 2026"),
+        ("October 22, 2026", "October 22, 2027"),
         ("10/17/26", "10/18/26"),
         ("17.10.2026", "18.10.2026"),
         ("9:59", "10:00"),
@@ -146,6 +151,8 @@ fn a_timestamp_is_known_in_its_common_forms_only() {
     for (old, new) in [
         ("v1.2.3", "v1.2.4"),
         ("main.rs:12:30", "main.rs:12:31"),
+        ("up to 3 may run", "up to 4 may run"),
+        ("Sales in March: 41", "Sales in March: 42"),
         ("22 files", "23 files"),
         ("we may", "we march"),
         ("Monday", "Money"),
@@ -222,4 +229,64 @@ fn truncated() {
             assert_break(api, &before, &after, Cause::Truncated, &path);
         }
     }
+}
+
+#[test]
+fn an_empty_list_counts_in_free_form_json() {
+    for (api, schema) in APIS.into_iter().zip(SCHEMAS) {
+        let body = conversation(api).1.to_string();
+        let with = |fields: &str| body.replace(r#""type":"object""#, fields);
+        let before = with(r#""required":[],"type":"object""#);
+        assert_break(api, &before, &with(r#""type":"object","required":[]"#), Cause::Order, schema);
+        assert_break(api, &before, &body, Cause::Tools, &format!("{schema}.required"));
+        assert_break(
+            api,
+            &with(r#""enum":[[1],[]]"#),
+            &with(r#""enum":[[1]]"#),
+            Cause::Tools,
+            &format!("{schema}.enum[1]"),
+        );
+    }
+}
+
+#[test]
+fn free_form_json_does_not_grow_in_the_last_message() {
+    let body =
+        |response| json!({"contents": [{"parts": [{"functionResponse": {"response": response}}]}]});
+    let before = body(json!({"rows": [1]}));
+    for (after, place) in
+        [(json!({"rows": [1, 2]}), "rows[1]"), (json!({"errors": ["x"], "rows": [1]}), "errors")]
+    {
+        assert_break(
+            Gemini,
+            &before,
+            &body(after),
+            Cause::Text,
+            &format!("contents[0].parts[0].functionResponse.response.{place}"),
+        );
+    }
+}
+
+#[test]
+fn an_earlier_change_is_named_before_a_shorter_history() {
+    let d = Dialect(OpenAiChat);
+    let told = d.user(&format!("{}\n\nHi", context("git", "clean")));
+    let before =
+        json!({"messages": [d.message("system", "In /a"), told, d.reply("Hello"), d.user("More")]});
+    let after = |system, user| json!({"messages": [d.message("system", system), user]});
+    assert_break(OpenAiChat, &before, &after("In /b", told), Cause::Text, "messages[0].content");
+    assert_break(
+        OpenAiChat,
+        &before,
+        &after("In /a", d.user("Hi")),
+        Cause::BlockDropped,
+        "messages[1].content",
+    );
+    assert_break(
+        OpenAiResponses,
+        &json!({"input": "Hi"}),
+        &json!({"input": "Ho"}),
+        Cause::Text,
+        "input",
+    );
 }

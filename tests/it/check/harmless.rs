@@ -112,3 +112,32 @@ fn server_held_history_is_checked_for_what_the_body_shows() {
         find_break(OpenAiResponses, first, &next.replace("brief", "full")).unwrap().unwrap();
     assert_eq!(found.path(), "instructions");
 }
+
+#[test]
+fn a_refreshed_credential_is_harmless_and_never_shown() {
+    let server = json!([{"name": "m", "authorization_token": "secret"}]);
+    let tool = json!([{"type": "mcp", "name": "m", "authorization": "secret", "headers": {"X-Key": "secret"}}]);
+    for (api, key, tools) in [(Anthropic, "mcp_servers", server), (OpenAiResponses, "tools", tool)]
+    {
+        let mut body = conversation(api).1;
+        body[key] = json!([]);
+        let without = body.to_string();
+        body[key] = tools;
+        let before = body.to_string();
+        assert_extends(api, &before, &before.replace("secret", "other"));
+        assert!(
+            !format!("{:?}", find_break(api, &before, &without).unwrap().unwrap())
+                .contains("secret")
+        );
+    }
+}
+
+#[test]
+fn a_retry_is_harmless_beside_an_empty_part() {
+    for api in APIS {
+        let (mut talk, d) = (conversation(api).0, Dialect(api));
+        let before = talk.send([d.reply("Hello"), d.user_parts(&[d.text(""), d.text("More")])]);
+        talk.clock.advance(crate::support::DAY);
+        assert_extends(api, &before, &talk.send([]));
+    }
+}

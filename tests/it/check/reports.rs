@@ -123,3 +123,12 @@ fn marker_faults_are_found() {
     }
     assert_eq!(find_marker_fault(OpenAiChat, &conversation(OpenAiChat).1.to_string()), Ok(None));
 }
+
+#[test]
+fn a_similar_api_is_known_by_its_parts_and_keys() {
+    let d = Dialect(Anthropic);
+    let results = json!({"messages": d.results(&["a"], Some("ok"))}).to_string();
+    assert!(find_break(OpenAiChat, &results, &results).is_err());
+    let effort = json!({"reasoning_effort": "low", "messages": [d.user("Hi")]}).to_string();
+    assert!(find_break(Anthropic, &effort, &effort).is_err());
+}

@@ -124,3 +124,15 @@ fn a_null_marker_is_replaced_and_not_repeated() {
     assert_eq!(sent.matches("cache_control").count(), 3);
     assert!(!sent.contains("null"));
 }
+
+#[test]
+fn the_callers_nested_markers_count() {
+    let own = json!({"type": "text", "text": "x", "cache_control": marker("5m")});
+    let document =
+        json!({"type": "document", "source": {"type": "content", "content": [own, own, own]}});
+    let result = json!({"type": "tool_result", "tool_use_id": "a", "content": [document]});
+    for part in [document, result] {
+        let mut talk = Talk::new(Anthropic);
+        assert_eq!(markers(&talk.body([talk.dialect.user_parts(&[part])])).len(), 4);
+    }
+}

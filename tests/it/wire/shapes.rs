@@ -107,6 +107,11 @@ fn usage_is_counted_alike_everywhere() {
             20,
         ),
         (
+            OpenAiChat,
+            json!({"usage": {"prompt_tokens": "100", "prompt_cache_hit_tokens": 70.0}}),
+            0,
+        ),
+        (
             Gemini,
             json!({"usageMetadata": {"promptTokenCount": 100, "cachedContentTokenCount": 70}}),
             0,
