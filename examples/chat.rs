@@ -76,6 +76,9 @@ fn main() -> ExitCode {
 
 impl Chat {
     fn new(args: Args) -> Result<Self> {
+        if !args.base_url.contains("://") {
+            return Err("the base URL must start with http:// or https://".into());
+        }
         let (api, limit) = match args.api {
             Style::OpenaiChat => (Api::OpenAiChat, "max_completion_tokens"),
             Style::Anthropic => (Api::Anthropic, "max_tokens"),
@@ -99,6 +102,7 @@ impl Chat {
 
     fn run(&self) -> Result<()> {
         let mut conversation = self.load()?;
+        self.save(&conversation)?;
         println!("{COMMANDS}");
         let mut lines = io::stdin().lines();
         loop {
@@ -131,16 +135,14 @@ impl Chat {
             }
             "/zone" => conversation.session.set_zone(argument.parse()?),
             "/skip" => {
-                let span: Span = argument
-                    .trim()
-                    .to_lowercase()
-                    .parse()
-                    .map_err(|_| "write it like /skip 1d or /skip 3h")?;
-                conversation.seconds_skipped +=
-                    span.to_duration(SpanRelativeTo::days_are_24_hours())?.as_secs();
+                let span = argument.trim().to_lowercase().parse::<Span>();
+                let skip =
+                    span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+                let skip = skip.map_err(|_| "write it like /skip 2w, /skip 1d or /skip 3h")?;
+                conversation.seconds_skipped += skip.as_secs();
             }
             // A path, unlike a command, is something to talk about.
-            unknown if unknown.rfind('/') == Some(0) => return Err(COMMANDS.into()),
+            unknown if unknown.rfind('/') == Some(0) => println!("{COMMANDS}"),
             _ => return self.ask(conversation, line),
         }
         println!("{}", date_line(self.now(conversation)?));
@@ -243,9 +245,12 @@ impl Chat {
     /// Replaces the file in one step, so that a crash cannot leave half of it.
     fn save(&self, conversation: &Conversation) -> Result<()> {
         let Some(path) = &self.args.save else { return Ok(()) };
-        let file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-        fs::write(&file, serde_json::to_vec_pretty(conversation)?)?;
-        file.persist(path)?;
+        let write = || -> Result<fs::File> {
+            let file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+            fs::write(&file, serde_json::to_vec_pretty(conversation)?)?;
+            Ok(file.persist(path)?)
+        };
+        write().map_err(|error| format!("cannot save to {}: {error}", path.display()))?;
         Ok(())
     }
 }

@@ -18,6 +18,8 @@ use serde_json::value::RawValue;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+const SHAPES: &str =
+    r#"  help: check --api; a line is a body, or {"request": {…}, "response": {…}}"#;
 /// The check's largest body, and some room for a response.
 const LONGEST_LINE: u64 = 160 << 20;
 
@@ -100,13 +102,13 @@ fn examine(api: Api, line: &str, previous: &mut String, tally: &mut Tally) -> Re
     if line.is_empty() {
         return Ok(Vec::new());
     }
+    // The parser's own message could quote the line.
     let entry: Entry<'_> = serde_json::from_str(line).map_err(|error| {
-        let reason = if error.is_eof() { "it ends early" } else { "it is something else" };
-        format!("each line must be one JSON object, but {reason} (column {})", error.column())
+        let column = if line.starts_with('{') { error.column() } else { 1 };
+        format!("it is not one whole JSON object (column {column}); `jq -c` puts each on a line")
     })?;
     let request = entry.request.map_or(line, RawValue::get);
-    let fault =
-        find_marker_fault(api, request).map_err(|error| format!("{error}; is --api right?"))?;
+    let fault = find_marker_fault(api, request).map_err(|error| format!("{error}\n{SHAPES}"))?;
     let broken = if previous.is_empty() { None } else { find_break(api, previous, request)? };
     request.clone_into(previous);
 

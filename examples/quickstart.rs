@@ -4,7 +4,14 @@ use std::time::Duration;
 
 use dateline::{Clock, Error, FixedClock, PromptBuilder, Session, SystemClock, date_line};
 
-fn main() -> Result<(), Error> {
+fn main() {
+    if let Err(error) = run() {
+        eprintln!("error: {error}");
+        std::process::exit(1);
+    }
+}
+
+fn run() -> Result<(), Error> {
     println!("Right now: {}", date_line(SystemClock::local()?.now()));
 
     let clock = FixedClock::at("2026-10-17T23:55:00+02:00[Europe/Berlin]")?;

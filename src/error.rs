@@ -77,8 +77,8 @@ pub enum Error {
 
     /// The prefix is over the budget even without its optional sections.
     #[error(
-        "the prefix needs {needed} without its optional sections, but the budget is {budget}; \
-         raise the budget, or make more sections optional"
+        "the prefix's required sections and note need {needed}, but the budget is {budget} \
+         (in bytes, or by the prompt's measure); raise it, or make more sections optional"
     )]
     #[non_exhaustive]
     OverBudget {

@@ -37,6 +37,9 @@ impl<'a> Scope<'a> {
 
 /// A source that is asked at every render. Any closure `|scope: &Scope|` is one.
 ///
+/// Write the parameter's type even if it is unused, as in `|_: &Scope|`: Rust cannot infer it. A
+/// closure returns owned or static text, an `Option` of it, or a [`Content`].
+///
 /// It should not block. Await a slow source first, and hand its answer to [`Session::set`].
 ///
 /// ```

@@ -41,7 +41,12 @@ impl Zone {
             (Some(named), Some(file), _) if contradict(&named, &file) => Ok(Self(file)),
             (Some(zone), ..) | (None, Some(zone), _) => Ok(Self(zone)),
             (None, None, None) => Ok(Self::utc()),
-            (None, None, Some(tz)) => Err(Error::HostZone { tz: culprit(&tz.to_string_lossy()) }),
+            (None, None, Some(tz)) => {
+                // A rule without dates, such as `CET-1CEST`, gets the C library's.
+                let tz = tz.to_string_lossy();
+                let rule = TimeZone::posix(&format!("{tz},M3.2.0,M11.1.0"));
+                rule.map(Self).map_err(|_| Error::HostZone { tz: culprit(&tz) })
+            }
         }
     }
 }

@@ -93,7 +93,8 @@ impl FromStr for Moment {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        const FORM: &str = "write it like 2026-10-17T10:00:00Z[Europe/Berlin], with Z or an offset";
+        const FORM: &str =
+            "write it like 2026-10-17T23:55+02:00[Europe/Berlin], with Z or an offset";
         const RANGE: &str = "it is outside the years 1 to 9999";
         const CONFLICT: &str = "its zone has another offset then; correct it, or write UTC with Z";
         let invalid = |problem| Error::InvalidMoment { text: culprit(text), problem };

@@ -65,6 +65,7 @@ fn tz_is_read_in_each_form() {
         ("EST5EDT", "EST (UTC-05:00).", "EST5EDT"),
         ("JST-9", TOKYO, "<JST>-9"),
         ("<+0530>-5:30", "zone UTC+05:30.", "<+0530>-5:30"),
+        ("CET-1CEST", "CET (UTC+01:00).", "<CET>-1CEST,M3.2.0,M11.1.0"),
         ("GMT-3", "zone UTC+03:00.", "<GMT>-3"),
         ("CET-1CEST,M3.5.0,M10.5.0/3", "CET (UTC+01:00).", "<CET>-1CEST,M3.5.0,M10.5.0/3"),
     ] {
