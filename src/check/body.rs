@@ -7,7 +7,7 @@ use crate::check::tree::{Item, Node};
 use crate::error::Error;
 use crate::wire::api::Api;
 use crate::wire::json::Json;
-use crate::wire::shape::{Field, Shape};
+use crate::wire::shape::{Field, Role, Shape, System};
 
 const LARGEST: usize = 128 << 20;
 
@@ -55,8 +55,11 @@ impl<'a> Body<'a> {
             return Err(format!("it has {key:?}, which belongs to another API"));
         }
         for (index, message) in self.messages().iter().enumerate() {
-            let read = shape.read(index, &message.node);
-            read.map_err(|problem| format!("at {}[{index}], {problem}", shape.messages))?;
+            let at = |problem: &str| format!("at {}[{index}], {problem}", shape.messages);
+            let (role, _) = shape.read(&message.node).map_err(|problem| at(&problem))?;
+            if index == 0 && role == Role::System && !matches!(shape.system, System::Message(_)) {
+                return Err(at("it is a system message, which cannot come first"));
+            }
         }
         Ok(())
     }

@@ -109,10 +109,6 @@ impl<'a> Node<'a> {
 }
 
 impl Json for Node<'_> {
-    fn field(&self, key: &str) -> Option<&Self> {
-        self.fields().find_map(|(k, node)| (k == key).then_some(node))
-    }
-
     fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),

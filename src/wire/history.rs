@@ -24,12 +24,12 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
     let marker_key = shape.marking.limited_key();
     for (index, message) in history.iter().enumerate() {
         let invalid = |problem| Error::InvalidMessage { index, api: shape.name, problem };
+        let (role, content) = shape.read(message).map_err(invalid)?;
         // `additional_tools` has a developer's role, but no content and so no prompt.
-        if index == 0 && shape.role(message) == Some(Role::System) && message.has(shape.content) {
+        if index == 0 && role == Role::System && content.is_some() {
             let remedy = "it is a system prompt; declare its text with PromptBuilder::instructions";
             return Err(invalid(remedy.into()));
         }
-        let (role, content) = shape.read(index, message).map_err(invalid)?;
         let is_input = matches!(role, Role::User | Role::Tool);
         match content {
             Some(Value::Array(parts)) => {

@@ -4,23 +4,33 @@ use serde_json::Value;
 
 /// Enough of a JSON tree to tell a message's shape. `wire` reads a [`Value`], `check` its own.
 pub(crate) trait Json: Sized {
-    /// An object's value under `key`, unless it is null.
-    fn field(&self, key: &str) -> Option<&Self>;
     /// An object's fields that are not null.
     fn fields(&self) -> impl Iterator<Item = (&str, &Self)>;
     fn text(&self) -> Option<&str>;
     fn items(&self) -> Option<impl Iterator<Item = &Self>>;
     fn is_object(&self) -> bool;
 
+    /// An object's value under `key`, unless it is null. For the few keys of a message, comparing
+    /// lengths beats ordering or hashing them.
+    #[inline]
+    fn field(&self, key: &str) -> Option<&Self> {
+        self.fields().find_map(|(name, value)| (name == key).then_some(value))
+    }
+
+    #[inline]
     fn text_at(&self, key: &str) -> Option<&str> {
         self.field(key)?.text()
     }
 
     /// The field at a path such as `toolConfig.tools`.
     fn at_path(&self, path: &str) -> Option<&Self> {
-        path.split('.').try_fold(self, Self::field)
+        match path.bytes().position(|byte| byte == b'.') {
+            Some(dot) => self.field(&path[..dot])?.at_path(&path[dot + 1..]),
+            None => self.field(path),
+        }
     }
 
+    #[inline]
     fn has(&self, key: &str) -> bool {
         self.field(key).is_some()
     }
@@ -28,20 +38,9 @@ pub(crate) trait Json: Sized {
 
 impl Json for Value {
     #[inline]
-    fn field(&self, key: &str) -> Option<&Self> {
-        let object = self.as_object()?;
-        // For the few keys of a message, comparing lengths beats ordering or hashing them.
-        let found = if object.len() <= 8 {
-            object.iter().find_map(|(k, value)| (k == key).then_some(value))
-        } else {
-            object.get(key)
-        };
-        found.filter(|value| !value.is_null())
-    }
-
-    #[inline]
     fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
-        let fields = self.as_object().into_iter().flatten();
+        let mut fields = self.as_object().map(|object| object.iter());
+        let fields = std::iter::from_fn(move || fields.as_mut()?.next());
         fields.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.as_str(), value))
     }
 

@@ -24,7 +24,7 @@ pub(crate) struct Shape {
     pub(crate) verbatim: &'static [&'static str],
     /// Body keys and types of part that give away a similar API.
     pub(crate) foreign: &'static [&'static str],
-    pub(super) system: System,
+    pub(crate) system: System,
     pub(crate) marking: Marking,
     /// What one of a message's parts is.
     pub(super) part: fn(&Value) -> Part<'_>,
@@ -61,7 +61,7 @@ pub(crate) enum Role {
 }
 
 /// Where the prefix goes.
-pub(super) enum System {
+pub(crate) enum System {
     /// Text parts under this key of the body.
     Parts(&'static str),
     /// A message without a role under this key of the body.
@@ -106,16 +106,12 @@ impl Shape {
     #[inline]
     pub(crate) fn read<'a, J: Json>(
         &self,
-        index: usize,
         message: &'a J,
     ) -> Result<(Role, Option<&'a J>), String> {
         let Some(role) = self.role(message) else {
             let roles: Vec<_> = self.roles.iter().map(|&(name, _)| name).collect();
             return Err(format!("it must be an object whose role is one of {}", roles.join(", ")));
         };
-        if index == 0 && role == Role::System && !matches!(self.system, System::Message(_)) {
-            return Err("it is a system message, which cannot come first".into());
-        }
         let Some(content) = message.field(self.content) else {
             return match role {
                 Role::User => Err(format!("it has no {:?}", self.content)),
