@@ -37,30 +37,24 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
                     if let Some(key) = marker_key {
                         taken.note(part, key, Spot::Part(index, at));
                     }
-                    match part.text_at("text") {
-                        Some(text) => texts.extend(is_input.then_some(text)),
-                        None => match (shape.part)(part) {
-                            Part::Compaction => texts.clear(),
-                            // A tool that the server runs answers within the reply.
-                            kind if is_input || matches!(kind, Part::Result(_)) => {
-                                gather(part, &mut texts);
-                            }
-                            _ => {}
-                        },
+                    match (shape.part)(part) {
+                        Part::Compaction => texts.clear(),
+                        Part::Text => texts.extend(part.text_at("text").filter(|_| is_input)),
+                        // In a reply too, where a tool that the server runs gives its answer.
+                        Part::Result(_) => gather(part, &mut texts),
+                        _ if is_input => gather(part, &mut texts),
+                        _ => {}
                     }
                 }
             }
             Some(text) if is_input => gather(text, &mut texts),
-            None if message.text_at("type") == Some(COMPACTION) => texts.clear(),
+            // The first test spares every other item an allocation.
+            None if message.text_at("type") == Some(COMPACTION) && shape.compacts(message) => {
+                texts.clear()
+            }
             None => gather(&message[OUTPUT], &mut texts),
             Some(_) => {}
         }
     }
     Ok(Survey { texts, taken })
-}
-
-/// The key under which a user or tool message holds what the model reads.
-pub(super) fn input_key(shape: &Shape, message: &Value) -> Option<&'static str> {
-    matches!(shape.role(message)?, Role::User | Role::Tool)
-        .then(|| if message.has(shape.content) { shape.content } else { OUTPUT })
 }

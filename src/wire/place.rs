@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::block::splice::{self, Latest};
 use crate::block::syntax::Tag;
 use crate::prompt::rendered::Rendered;
-use crate::wire::history::input_key;
+use crate::wire::history::survey;
 use crate::wire::json::{Json, gather, list, string_mut};
 use crate::wire::shape::{Part, Role, Shape};
 
@@ -56,7 +56,7 @@ fn target(shape: &Shape, history: &[Value]) -> Option<Target> {
     }
     let mut end = history.len();
     let last = history.last()?;
-    if holds(last, |part| *part == Part::Compaction) {
+    if shape.compacts(last) {
         return Some(Target::NewMessage(end));
     }
     let replying = role(last) == Some(Role::Assistant);
@@ -71,12 +71,10 @@ fn target(shape: &Shape, history: &[Value]) -> Option<Target> {
     if replying && is_prefill {
         end -= 1;
     }
-    let speaks = |message| !matches!(role(message), Some(Role::System | Role::Aside));
-    Some(match history[..end].iter().rposition(speaks) {
-        Some(at) if role(&history[at]) == Some(Role::Assistant) => Target::NewMessage(at + 1),
-        Some(at) if holds(&history[at], |part| *part == Part::Compaction) => {
-            Target::NewMessage(at + 1)
-        }
+    let is_aside = |message| matches!(role(message), Some(Role::System | Role::Aside));
+    let is_done = |message| role(message) == Some(Role::Assistant) || shape.compacts(message);
+    Some(match history[..end].iter().rposition(|message| is_done(message) || !is_aside(message)) {
+        Some(at) if is_done(&history[at]) => Target::NewMessage(at + 1),
         Some(at) => Target::Pending(at),
         None => Target::NewMessage(0),
     })
@@ -118,8 +116,7 @@ fn with_context(shape: &Shape, message: &Value, context: &str) -> Option<Value> 
     }
     let mut message = message.clone();
     splice::append((shape.result_text)(&mut message)?, context);
-    let mut texts = Vec::new();
-    gather(&message[input_key(shape, &message)?], &mut texts);
+    let texts = survey(shape, std::slice::from_ref(&message)).ok()?.texts;
     let stands = Latest::of(texts).lack(context).is_empty();
     stands.then_some(message)
 }

@@ -161,6 +161,11 @@ impl Shape {
         json!({"role": "user", self.content: content})
     }
 
+    /// Whether a message holds a server-side compaction.
+    pub(super) fn compacts(&self, message: &Value) -> bool {
+        self.parts(message).contains(&Part::Compaction)
+    }
+
     /// Everything in a message, its content first. A string is one text.
     pub(super) fn parts<'a>(&self, message: &'a Value) -> Vec<Part<'a>> {
         let mut parts = match message.field(self.content) {

@@ -278,3 +278,28 @@ fn strip_keeps_a_tools_records() {
     let hits = |text: &str| json!({"parts": [{"functionResponse": {"response": {"hits": [{"id": 7, "text": text}]}}}]});
     assert_eq!(Talk::new(Gemini).stripped(&[hits(&context("today", "1999"))]), [hits("")]);
 }
+
+#[test]
+fn a_compaction_in_an_odd_place_never_makes_blocks_repeat() {
+    let item = json!({"role": "system", "type": "compaction"});
+    let part = json!({"role": "system", "content": [{"type": "compaction", "content": "So far"}]});
+    for api in [Anthropic, OpenAiChat, OpenAiResponses] {
+        for odd in [&item, &part] {
+            let (mut talk, d) = (Talk::new(api), Dialect(api));
+            let sent = talk.send([d.user("Hi"), odd.clone(), d.message("system", "Be brief.")]);
+            assert_eq!((talk.send([]), talk.changed), (sent, None));
+        }
+    }
+}
+
+#[test]
+fn a_result_with_an_unset_text_field_is_still_read() {
+    for api in [Bedrock, Gemini] {
+        let (mut talk, d) = (Talk::new(api).overnight(), Dialect(api));
+        let mut results = d.results(&["a", "b"], Some("ok"));
+        results[0][d.content()][1]["text"] = "".into();
+        let sent = talk.send([d.calls(&["a"]), results].concat());
+        assert_eq!(last_told(&talk.seen(&sent), "today"), Some(SUNDAY));
+        assert_eq!((talk.send([]), talk.changed), (sent, None));
+    }
+}
