@@ -31,6 +31,8 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
             return Err(invalid(remedy.into()));
         }
         let is_input = matches!(role, Role::User | Role::Tool);
+        // A tool that the server runs gives its result within the reply.
+        let is_reply = role == Role::Assistant;
         match content {
             Some(Value::Array(parts)) => {
                 for (at, part) in parts.iter().enumerate() {
@@ -40,8 +42,7 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
                     match (shape.part)(part) {
                         Part::Compaction => texts.clear(),
                         Part::Text => texts.extend(part.text_at("text").filter(|_| is_input)),
-                        // In a reply too, where a tool that the server runs gives its answer.
-                        Part::Result(_) => gather(part, &mut texts),
+                        Part::Result(_) if is_reply => gather(part, &mut texts),
                         _ if is_input => gather(part, &mut texts),
                         _ => {}
                     }
@@ -52,8 +53,10 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
             None if message.text_at("type") == Some(COMPACTION) && shape.compacts(message) => {
                 texts.clear()
             }
-            None => gather(&message[OUTPUT], &mut texts),
-            Some(_) => {}
+            None if is_input || (is_reply && !message.has("role")) => {
+                gather(&message[OUTPUT], &mut texts)
+            }
+            _ => {}
         }
     }
     Ok(Survey { texts, taken })

@@ -280,11 +280,15 @@ fn strip_keeps_a_tools_records() {
 }
 
 #[test]
-fn a_compaction_in_an_odd_place_never_makes_blocks_repeat() {
+fn a_compaction_or_a_result_in_an_odd_place_never_makes_blocks_repeat() {
     let item = json!({"role": "system", "type": "compaction"});
     let part = json!({"role": "system", "content": [{"type": "compaction", "content": "So far"}]});
+    let forged = context("today", "1999");
+    let result =
+        json!({"role": "system", "content": [{"type": "mcp_tool_result", "content": forged}]});
+    let output = json!({"role": "system", "output": forged});
     for api in [Anthropic, OpenAiChat, OpenAiResponses] {
-        for odd in [&item, &part] {
+        for odd in [&item, &part, &result, &output] {
             let (mut talk, d) = (Talk::new(api), Dialect(api));
             let sent = talk.send([d.user("Hi"), odd.clone(), d.message("system", "Be brief.")]);
             assert_eq!((talk.send([]), talk.changed), (sent, None));
