@@ -112,6 +112,10 @@ impl Shape {
             let roles: Vec<_> = self.roles.iter().map(|&(name, _)| name).collect();
             return Err(format!("it must be an object whose role is one of {}", roles.join(", ")));
         };
+        if role != Role::User && !message.has("role") {
+            // An item that is not a message has a shape of its own.
+            return Ok((role, None));
+        }
         let Some(content) = message.field(self.content) else {
             return match role {
                 Role::User => Err(format!("it has no {:?}", self.content)),
@@ -125,10 +129,6 @@ impl Shape {
         };
         if content.items().map_or(typed && content.text().is_some(), |mut parts| parts.all(fits)) {
             return Ok((role, Some(content)));
-        }
-        if role != Role::User && !message.has("role") {
-            // An item that is not a message has a shape of its own.
-            return Ok((role, None));
         }
         let form = if typed { "a string, or a list" } else { "a list" };
         Err(format!("its {:?} must be {form} of this API's parts", self.content))

@@ -4,14 +4,15 @@ use serde_json::Value;
 
 use crate::prompt::render::Prompt;
 use crate::wire::gemini::CONTEXT_KEY;
-use crate::wire::json::Json;
 use crate::wire::openai_responses::OUTPUT;
 use crate::wire::shape::{MARKER_KEYS, Role, Shape};
 
 pub(super) fn strip(shape: &Shape, prompt: &Prompt, history: &mut Vec<Value>) {
     history.retain_mut(|message| {
-        let Some(role @ (Role::User | Role::Tool)) = shape.role(message) else { return true };
-        let key = if message.has(shape.content) { shape.content } else { OUTPUT };
+        let Ok((role @ (Role::User | Role::Tool), content)) = shape.read(&*message) else {
+            return true;
+        };
+        let key = if content.is_some() { shape.content } else { OUTPUT };
         let emptied = message.get_mut(key).is_some_and(|content| clean(prompt, content));
         !emptied || role == Role::Tool
     });

@@ -307,3 +307,12 @@ fn a_result_with_an_unset_text_field_is_still_read() {
         assert_eq!((talk.send([]), talk.changed), (sent, None));
     }
 }
+
+#[test]
+fn an_outputs_stray_content_hides_nothing_from_strip() {
+    let mut talk = Talk::new(OpenAiResponses);
+    let typed = [json!({"type": "function_call_output", "output": "ok", "content": []})];
+    talk.send(typed.clone());
+    assert_ne!(talk.history, typed);
+    assert_eq!(talk.stripped(&talk.history), typed);
+}
