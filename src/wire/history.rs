@@ -51,10 +51,10 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
             Some(text) if is_input => gather(text, &mut texts),
             // The first test spares every other item an allocation.
             None if message.text_at("type") == Some(COMPACTION) && shape.compacts(message) => {
-                texts.clear()
+                texts.clear();
             }
             None if is_input || (is_reply && !message.has("role")) => {
-                gather(&message[OUTPUT], &mut texts)
+                gather(&message[OUTPUT], &mut texts);
             }
             _ => {}
         }

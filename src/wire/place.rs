@@ -145,7 +145,8 @@ fn add_user_text(shape: &Shape, message: &mut Value, blocks: &str) {
                 return parts.insert(words, shape.text_part(blocks));
             }
             // Older blocks may lead the words within one part.
-            let only_there = !superseded(&parts[words + 1..]);
+            let only_there =
+                (shape.part)(&parts[words]) == Part::Text && !superseded(&parts[words + 1..]);
             match parts[words].get_mut("text").and_then(string_mut).filter(|_| only_there) {
                 Some(text) => splice::insert(text, blocks),
                 None => parts.push(shape.text_part(blocks)),

@@ -316,3 +316,11 @@ fn an_outputs_stray_content_hides_nothing_from_strip() {
     assert_ne!(talk.history, typed);
     assert_eq!(talk.stripped(&talk.history), typed);
 }
+
+#[test]
+fn only_a_text_part_is_extended() {
+    let (mut talk, d) = (Talk::new(Anthropic), Dialect(Anthropic));
+    let unknown = json!({"type": "note", "text": "Hi", "title": context("today", SUNDAY)});
+    talk.send([d.user_parts(std::slice::from_ref(&unknown))]);
+    assert_eq!(talk.history, [d.user_parts(&[unknown, d.text(&context("today", SATURDAY))])]);
+}
