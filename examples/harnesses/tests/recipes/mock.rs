@@ -27,9 +27,9 @@ impl Provider {
     pub async fn start(api: Api) -> Self {
         let clock = FixedClock::at("2026-10-17T23:59:00+02:00[Europe/Berlin]").unwrap();
         let prompt = PromptBuilder::new(clock.clone()).instructions("identity", "You are North.");
-        let (server, served) = (MockServer::start().await, AtomicUsize::new(0));
+        let (server, steps) = (MockServer::start().await, AtomicUsize::new(0));
         let respond = move |_: &Request| {
-            let step = served.fetch_add(1, Ordering::Relaxed);
+            let step = steps.fetch_add(1, Ordering::Relaxed);
             clock.advance(Duration::from_hours(if step < 2 { 24 } else { 0 }));
             ResponseTemplate::new(200).set_body_json(response(api, SCRIPT[step].1))
         };
