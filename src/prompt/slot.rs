@@ -178,7 +178,9 @@ impl<'a> Slot<'a> {
     fn value_is(&mut self, body: &str) -> bool {
         self.value.text().is_some_and(|text| {
             let plain = || unix_lines(text.trim()).into_owned();
-            body == text || unix_lines(body) == *self.plain.get_or_insert_with(plain)
+            // The length keeps a flood of blocks from trimming a padded value again and again.
+            (text.len() < body.len() + 64 && body == text.trim())
+                || unix_lines(body) == *self.plain.get_or_insert_with(plain)
         })
     }
 }
