@@ -37,6 +37,9 @@ pub fn run(race: &Race) {
             versus(&format!("{count} messages, new system text"), api, &before, &after, true);
         }
     }
+    let [before, after] = requests(Api::OpenAiChat, chat(Dialect(Api::OpenAiChat), 1_000));
+    let after = after.replacen(r#""role":"user""#, r#""name":"ann","role":"user""#, 1);
+    versus("1000 messages, new second message", Api::OpenAiChat, &before, &after, true);
     let [before, after] = requests(Api::Gemini, tool_loop(Dialect(Api::Gemini), 1_000));
     versus("tool loop of 1000", Api::Gemini, &before, &after, false);
 }
