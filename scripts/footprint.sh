@@ -20,7 +20,7 @@ measure() {
 }
 echo "| Program | Cold build | Added size |"
 echo "|---|--:|--:|"
-awk '/^```rust/ { on = 1; next } on && /^```/ { exit } on' "$root/README.md" >src/main.rs
+"$root/scripts/readme_example.sh" >src/main.rs
 measure "The README's example, no default features" --no-default-features
 measure "The README's example" --default-features
 

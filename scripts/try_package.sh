@@ -16,7 +16,7 @@ try() {
   cargo new --quiet --vcs none "$work/$1"
   cd "$work/$1"
   cargo add --quiet dateline "${@:2}"
-  awk '/^```rust/ { on = 1; next } on && /^```/ { exit } on' "$root/README.md" >src/main.rs
+  "$root/scripts/readme_example.sh" >src/main.rs
   cargo run --quiet | grep "Current date: "
 }
 try from-package --path "$work"/dateline-*/

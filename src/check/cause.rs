@@ -77,13 +77,13 @@ pub(super) fn diagnose<'n>(
     rest: (&[Item<'_>], &[&Item<'_>]),
 ) -> Diagnosis<'n> {
     let leaf = steps[steps.len() - 1];
-    let texts = leaf.before.and_then(Node::text).zip(leaf.after.and_then(Node::text));
+    let texts = leaf.texts();
     let at = texts.map_or(0, |(old, new)| common_prefix(old, new));
     let block = texts.and_then(|(old, _)| blocks(old).find(|block| block.span.contains(&at)));
     let whole = |cause| Diagnosis { cause, steps, block: block.as_ref().map(|block| block.name) };
     let down_to = |depth: usize, cause| Diagnosis { cause, steps: &steps[..=depth], block: None };
 
-    if !matches!(field, Field::Tools | Field::System | Field::Messages) {
+    if !field.is_prompt() {
         return whole(Cause::Settings);
     }
     // The message, or the field, that holds the difference.

@@ -1,12 +1,7 @@
 //! Telling whether a place in a text lies in a date, a weekday or a time of day.
 
-#[rustfmt::skip]
-const MONTHS: [&str; 12] = [
-    "January", "February", "March", "April", "May", "June", "July",
-    "August", "September", "October", "November", "December",
-];
-const WEEKDAYS: [&str; 7] =
-    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+use crate::time::spell::{MONTHS, WEEKDAYS};
+
 /// What stands between the words of a date.
 const GAPS: [char; 5] = [' ', '.', ',', '-', '\n'];
 /// No date reaches further than this from a place inside it.

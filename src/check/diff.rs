@@ -3,6 +3,7 @@
 use crate::block::splice::only_adds;
 use crate::check::shared::common_prefix;
 use crate::check::tree::{Item, Node, Object, envelope_order, is_label};
+use crate::wire::json::Json;
 
 /// How far the later node may go beyond the earlier one.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
@@ -30,6 +31,13 @@ pub(super) struct Step<'n> {
     pub(super) place: Place<'n>,
     pub(super) before: Option<&'n Node<'n>>,
     pub(super) after: Option<&'n Node<'n>>,
+}
+
+impl<'n> Step<'n> {
+    /// Both sides, if both are text.
+    pub(super) fn texts(self) -> Option<(&'n str, &'n str)> {
+        self.before?.text().zip(self.after?.text())
+    }
 }
 
 pub(super) struct Difference<'n> {

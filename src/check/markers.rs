@@ -8,7 +8,6 @@ use crate::error::Error;
 use crate::wire::api::Api;
 use crate::wire::json::Json;
 use crate::wire::markers::{LIMIT, each_marker};
-use crate::wire::shape::Field;
 
 const BODY: &str = "the body";
 
@@ -54,8 +53,7 @@ pub fn find_marker_fault(api: Api, body: &str) -> Result<Option<MarkerFault>, Er
     let Some(key) = shape.marking.limited_key() else { return Ok(None) };
     // Read again as written, since a `Body` has no markers left.
     let root = parse(body, None).map_err(|error| invalid(shape, BODY, &error))?;
-    let marked = |field| matches!(field, Field::Tools | Field::System | Field::Messages);
-    let lists = shape.fields.iter().filter(|field| marked(field.1));
+    let lists = shape.fields.iter().filter(|field| field.1.is_prompt());
     let mut long = Vec::new();
     for holder in lists.filter_map(|field| root.at_path(field.0)).chain([&root]) {
         each_marker(holder, key, &mut |is_long| long.push(is_long));

@@ -5,8 +5,6 @@ use std::fmt::{self, Write};
 use crate::check::cause::{Cause, Diagnosis};
 use crate::check::diff::{Place, Step};
 use crate::check::shared::common_prefix;
-use crate::check::tree::Node;
-use crate::wire::json::Json;
 
 /// The first change between two requests that the model would see. It prints like this:
 ///
@@ -32,8 +30,8 @@ pub struct PrefixBreak {
 
 impl PrefixBreak {
     pub(super) fn new(found: &Diagnosis<'_>, lost: f64) -> Self {
-        let Step { before, after, .. } = found.steps[found.steps.len() - 1];
-        let texts = before.and_then(Node::text).zip(after.and_then(Node::text));
+        let leaf @ Step { before, after, .. } = found.steps[found.steps.len() - 1];
+        let texts = leaf.texts();
         let json = [before, after]
             .map(|node| node.filter(|_| texts.is_none()).map(|node| node.json(false)));
         let [old, new] =

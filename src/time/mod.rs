@@ -9,5 +9,5 @@ mod host;
 pub(crate) mod line;
 pub(crate) mod moment;
 mod rules;
-mod spell;
+pub(crate) mod spell;
 pub(crate) mod zone;

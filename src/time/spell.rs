@@ -3,10 +3,16 @@
 
 use jiff::civil::Date;
 
+#[rustfmt::skip]
+pub(crate) const MONTHS: [&str; 12] = [
+    "January", "February", "March", "April", "May", "June", "July",
+    "August", "September", "October", "November", "December",
+];
+pub(crate) const WEEKDAYS: [&str; 7] =
+    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
 pub(super) fn weekday(date: Date) -> &'static str {
-    const NAMES: [&str; 7] =
-        ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-    NAMES[usize::from(date.weekday().to_monday_zero_offset().unsigned_abs())]
+    WEEKDAYS[usize::from(date.weekday().to_monday_zero_offset().unsigned_abs())]
 }
 
 /// `2026-10-07`
@@ -21,16 +27,13 @@ pub(super) fn iso_date(out: &mut String, date: Date) {
 
 /// `7 October 2026`
 pub(super) fn long_date(out: &mut String, date: Date) {
-    #[rustfmt::skip]
-    const MONTHS: [&str; 12] = [
-        " January ", " February ", " March ", " April ", " May ", " June ", " July ",
-        " August ", " September ", " October ", " November ", " December ",
-    ];
     if date.day() >= 10 {
         digit(out, i32::from(date.day()) / 10);
     }
     digit(out, date.day().into());
+    out.push(' ');
     out.push_str(MONTHS[usize::from(date.month().unsigned_abs()) - 1]);
+    out.push(' ');
     year(out, date.year());
 }
 

@@ -49,6 +49,13 @@ pub(crate) enum Field {
     StoredPrefix,
 }
 
+impl Field {
+    /// Whether the model reads it.
+    pub(crate) fn is_prompt(self) -> bool {
+        matches!(self, Self::Tools | Self::System | Self::Messages)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Role {
     System,
