@@ -25,6 +25,15 @@ impl<'a> Latest<'a> {
         })
     }
 
+    /// What joins a further block to the end of `text`, the one text that these are of.
+    fn joint(&self, text: &str) -> &'static str {
+        match text.len() {
+            0 => "",
+            end if self.0.values().any(|block| block.span.end == end) => "\n",
+            _ => "\n\n",
+        }
+    }
+
     /// Those that are named like a block of `new`.
     pub(crate) fn namesakes(&self, new: &str) -> impl Iterator<Item = &Block<'a>> {
         blocks(new).filter_map(|new| self.0.get(new.name))
@@ -36,8 +45,12 @@ impl<'a> Latest<'a> {
 pub(crate) fn insert(text: &mut String, new: &str) {
     let old = Latest::of([text.as_str()]);
     let (new, lead) = (old.lack(new), lead(text));
-    if text.is_empty() || new.is_empty() || old.namesakes(&new).any(|old| old.span.end > lead) {
-        append(text, &new);
+    if new.is_empty() {
+        return;
+    }
+    if text.is_empty() || old.namesakes(&new).any(|old| old.span.end > lead) {
+        let joint = old.joint(text);
+        text.extend([joint, &new]);
     } else if lead == 0 {
         *text = [&new, "\n\n", text].concat();
     } else {
@@ -48,12 +61,10 @@ pub(crate) fn insert(text: &mut String, new: &str) {
 /// Adds the `new` blocks that `text` lacks at its end.
 pub(crate) fn append(text: &mut String, new: &str) {
     let old = Latest::of([text.as_str()]);
-    let new = old.lack(new);
-    if !text.is_empty() && !new.is_empty() {
-        let ends_in_block = old.0.values().any(|block| block.span.end == text.len());
-        text.push_str(if ends_in_block { "\n" } else { "\n\n" });
+    let (joint, new) = (old.joint(text), old.lack(new));
+    if !new.is_empty() {
+        text.extend([joint, &new]);
     }
-    text.push_str(&new);
 }
 
 #[cfg(feature = "wire")]
