@@ -1,27 +1,18 @@
-//! The one pass over a whole history: check it, and note what a request needs of it.
+//! Checking a history, and reading its texts.
 
 use serde_json::Value;
 
 use crate::error::Error;
 use crate::wire::json::{Json, gather};
-use crate::wire::markers::{Spot, Taken};
 use crate::wire::openai_responses::{COMPACTION, OUTPUT};
 use crate::wire::shape::{Part, Role, Shape};
 
-pub(super) struct Survey<'a> {
-    /// What users and tools have said, as far back as the model will see.
-    pub(super) texts: Vec<&'a str>,
-    /// The caller's own cache markers.
-    pub(super) taken: Taken,
-}
-
-pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'a>, Error> {
+/// What users and tools have said, as far back as the model will see.
+pub(super) fn texts<'a>(shape: &Shape, history: &'a [Value]) -> Result<Vec<&'a str>, Error> {
     if history.is_empty() {
         return Err(Error::EmptyHistory);
     }
     let mut texts = Vec::with_capacity(history.len() * 2);
-    let mut taken = Taken::default();
-    let marker_key = shape.marking.limited_key();
     for (index, message) in history.iter().enumerate() {
         let invalid = |problem| Error::InvalidMessage { index, api: shape.name, problem };
         let (role, content) = shape.read(message).map_err(invalid)?;
@@ -35,10 +26,7 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
         let is_reply = role == Role::Assistant;
         match content {
             Some(Value::Array(parts)) => {
-                for (at, part) in parts.iter().enumerate() {
-                    if let Some(key) = marker_key {
-                        taken.note(part, key, Spot::Part(index, at));
-                    }
+                for part in parts {
                     match (shape.part)(part) {
                         Part::Compaction => texts.clear(),
                         Part::Text => texts.extend(part.text_at("text").filter(|_| is_input)),
@@ -59,5 +47,5 @@ pub(super) fn survey<'a>(shape: &Shape, history: &'a [Value]) -> Result<Survey<'
             _ => {}
         }
     }
-    Ok(Survey { texts, taken })
+    Ok(texts)
 }

@@ -84,19 +84,15 @@ pub(super) enum Spot {
 
 /// The caller's own markers.
 #[derive(Default)]
-pub(super) struct Taken {
+struct Taken {
     count: usize,
     first_short: Option<Spot>,
     last_long: Option<Spot>,
 }
 
 impl Taken {
-    pub(super) fn any(&self) -> bool {
-        self.count > 0
-    }
-
     /// Notes the markers within `holder`, which stands at `spot`.
-    pub(super) fn note(&mut self, holder: &Value, key: &str, spot: Spot) {
+    fn note(&mut self, holder: &Value, key: &str, spot: Spot) {
         each_marker(holder, key, &mut |long| {
             self.count += 1;
             if long {
@@ -117,7 +113,6 @@ impl Plan {
     pub(super) fn new(
         shape: &Shape,
         markers: Markers,
-        mut taken: Taken,
         params: &Value,
         system: (&str, &str),
         history: &[Value],
@@ -134,8 +129,14 @@ impl Plan {
             return plan;
         };
 
+        let mut taken = Taken::default();
         for tools in shape.keys(Field::Tools).filter_map(|path| params.at_path(path)) {
             taken.note(tools, key, Spot::Tools);
+        }
+        for (index, message) in history.iter().enumerate() {
+            for (at, part) in list(message, shape.content).iter().enumerate() {
+                taken.note(part, key, Spot::Part(index, at));
+            }
         }
         taken.note(params, key, Spot::Automatic);
 

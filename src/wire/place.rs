@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::block::splice::{self, Latest};
 use crate::block::syntax::Tag;
 use crate::prompt::rendered::Rendered;
-use crate::wire::history::survey;
+use crate::wire::history;
 use crate::wire::json::{Json, gather, list, string_mut};
 use crate::wire::shape::{Part, Role, Shape};
 
@@ -116,7 +116,7 @@ fn with_context(shape: &Shape, message: &Value, context: &str) -> Option<Value> 
     }
     let mut message = message.clone();
     splice::append((shape.result_text)(&mut message)?, context);
-    let texts = survey(shape, std::slice::from_ref(&message)).ok()?.texts;
+    let texts = history::texts(shape, std::slice::from_ref(&message)).ok()?;
     let stands = Latest::of(texts).lack(context).is_empty();
     stands.then_some(message)
 }
@@ -152,6 +152,6 @@ fn add_user_text(shape: &Shape, message: &mut Value, blocks: &str) {
                 None => parts.push(shape.text_part(blocks)),
             }
         }
-        _ => unreachable!("the survey admits no other content in a user message"),
+        _ => unreachable!("Shape::read admits no other content in a user message"),
     }
 }

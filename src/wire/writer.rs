@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::prompt::render::Prompt;
 use crate::prompt::session::Session;
 use crate::wire::api::Api;
-use crate::wire::history::{Survey, survey};
+use crate::wire::history::texts;
 use crate::wire::json::is_vacant;
 use crate::wire::markers::{Markers, Plan};
 use crate::wire::place::place;
@@ -56,15 +56,9 @@ impl Wire {
     ) -> Result<Request<'a>, Error> {
         let shape = self.api.shape();
         let fields = check_params(shape, params)?;
-        let Survey { texts, mut taken } = survey(shape, history)?;
-        let rendered = prompt.render(session, texts)?;
+        let rendered = prompt.render(session, texts(shape, history)?)?;
         let changed = place(shape, history, &rendered);
-        if changed.is_some() && taken.any() {
-            // The new blocks have moved the caller's markers.
-            taken = survey(shape, history)?.taken;
-        }
-        let markers =
-            Plan::new(shape, self.markers, taken, params, rendered.system_parts(), history);
+        let markers = Plan::new(shape, self.markers, params, rendered.system_parts(), history);
         Ok(Request { shape, params: fields, history, rendered, changed, markers })
     }
 
