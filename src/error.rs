@@ -138,7 +138,7 @@ pub enum Error {
 }
 
 /// As much of a bad input as an error should repeat.
-pub(crate) fn culprit(text: &str) -> String {
+pub(crate) fn shorten(text: &str) -> String {
     match text.char_indices().nth(80) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

@@ -29,9 +29,9 @@ pub mod wire;
 
 pub use crate::block::escape::escape;
 pub use crate::error::Error;
+pub use crate::prompt::Prompt;
 pub use crate::prompt::builder::PromptBuilder;
 pub use crate::prompt::content::Content;
-pub use crate::prompt::render::Prompt;
 pub use crate::prompt::rendered::Rendered;
 pub use crate::prompt::section::{Placement, Section};
 pub use crate::prompt::session::Session;

@@ -26,14 +26,9 @@ impl Tag {
         }
     }
 
-    /// The block for an escaped `body`, in pieces, so that callers can size or copy it.
-    #[inline]
-    pub(crate) fn wrap<'a>(self, name: &'a str, body: &'a str) -> [&'a str; 5] {
-        let (opener, closer) = match self {
-            Self::Context => ("<context name=\"", "\n</context>"),
-            Self::Instructions => ("<instructions name=\"", "\n</instructions>"),
-        };
-        [opener, name, "\">\n", body, closer]
+    /// The block for a `body` that is already escaped.
+    pub(crate) fn wrap(self, name: &str, body: &str) -> String {
+        ["<", self.word(), ATTRIBUTE, name, "\">\n", body, "\n</", self.word(), ">"].concat()
     }
 }
 
@@ -88,21 +83,13 @@ pub(crate) fn blocks(text: &str) -> impl Iterator<Item = Block<'_>> {
 fn opener(text: &str, mut from: usize) -> Option<Block<'_>> {
     // Both tags share this needle, and code and markup hold it far less often than `<`.
     static FINDER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(ATTRIBUTE));
-    // Most strings in a request are ids and types, and a search has a cost to start.
-    if text.len() - from < "<context name=\"x\">".len() {
-        return None;
-    }
     loop {
         let at = from + FINDER.find(&text.as_bytes()[from..])?;
-        let first = std::mem::replace(&mut from, at + ATTRIBUTE.len()) == 0;
+        from = at + ATTRIBUTE.len();
         let Some((tag, start)) = Tag::ALL.into_iter().find_map(|tag| {
             let before = text[..at].strip_suffix(tag.word())?.strip_suffix('<')?;
             Some((tag, before.len()))
         }) else {
-            // A page full of forms is ruled out sooner by its lack of closers.
-            if first && Tag::ALL.into_iter().all(|tag| closer(&text[from..], tag).is_none()) {
-                return None;
-            }
             continue;
         };
         let rest = &text[from..];

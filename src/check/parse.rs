@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use serde_json::Value;
 
 use crate::check::tree::{Item, Node, Object, envelope_order};
-use crate::error::culprit;
+use crate::error::shorten;
 use crate::wire::json::Json;
 use crate::wire::shape::{MARKER_KEYS, Marking, Shape};
 
@@ -151,7 +151,7 @@ impl<'a> Visitor<'a> for Builder<'a, '_> {
         if self.shape.is_some() {
             fields.sort_unstable_by(|a, b| envelope_order(&a.0, &b.0));
             if let Some(twins) = fields.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                let key = culprit(&twins[0].0);
+                let key = shorten(&twins[0].0);
                 return Err(de::Error::custom(format_args!("the key {key:?} is there twice")));
             }
         }

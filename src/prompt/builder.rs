@@ -1,14 +1,15 @@
 //! Declaring a prompt.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::{fmt, mem};
 
 use crate::error::Error;
-use crate::prompt::prefix::{Layout, Measure};
-use crate::prompt::render::{Plan, Prompt, name_key};
+use crate::prompt::layout::{Layout, Measure};
 use crate::prompt::section::{Kind, Section};
-use crate::prompt::slot::Value;
 use crate::prompt::source::{Origin, Source};
+use crate::prompt::value::Value;
+use crate::prompt::{Definition, Prompt};
 use crate::time::clock::Clock;
 use crate::time::line::DateStyle;
 
@@ -128,18 +129,15 @@ impl PromptBuilder {
                 section.source = value.text().unwrap_or_default().into();
             }
         }
-        let mut by_name: Vec<_> = (0..sections.len()).collect();
-        by_name.sort_by_key(|&index| name_key(&sections[index].name));
-        if let Some(twins) = by_name.windows(2).find(|w| sections[w[0]].name == sections[w[1]].name)
-        {
-            return Err(sections[twins[0]].invalid("is declared twice; remove or rename one"));
+        let mut names = BTreeSet::new();
+        if let Some(twin) = sections.iter().find(|section| !names.insert(&section.name)) {
+            return Err(twin.invalid("is declared twice; remove or rename one"));
         }
         if note.trim().is_empty() || sections.iter().all(Section::is_bare) {
             note.clear();
         }
         let layout = Layout::new(&sections, separator, note, measure);
-        let live = (0..sections.len()).filter(|&i| !layout.in_head(i, &sections[i])).collect();
-        Ok(Prompt(Arc::new(Plan { clock, require_zone, sections, by_name, live, layout })))
+        Ok(Prompt(Arc::new(Definition { clock, require_zone, sections, layout })))
     }
 }
 

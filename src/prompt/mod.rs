@@ -2,10 +2,110 @@
 
 pub(crate) mod builder;
 pub(crate) mod content;
-mod prefix;
-pub(crate) mod render;
+mod layout;
+mod render;
 pub(crate) mod rendered;
 pub(crate) mod section;
 pub(crate) mod session;
-mod slot;
 pub(crate) mod source;
+mod turn;
+mod value;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::block::splice;
+use crate::error::Error;
+use crate::prompt::layout::Layout;
+use crate::prompt::rendered::Rendered;
+use crate::prompt::section::Section;
+use crate::prompt::session::Session;
+use crate::time::clock::Clock;
+
+/// A prompt that is built once and serves every conversation. Clones are cheap, and threads can
+/// share one. See [`PromptBuilder`](crate::PromptBuilder).
+#[derive(Clone)]
+pub struct Prompt(Arc<Definition>);
+
+/// What [`PromptBuilder`](crate::PromptBuilder) was told, checked and prepared.
+struct Definition {
+    clock: Arc<dyn Clock>,
+    require_zone: bool,
+    sections: Vec<Section>,
+    layout: Layout,
+}
+
+impl Prompt {
+    /// Renders the prefix, and a block for each value that the model has not been told.
+    ///
+    /// `texts` are all the history's user and tool texts as they will be sent, oldest first and
+    /// the pending message's included. With server-held history, they are the earlier
+    /// [`turn`](Rendered::turn)s. Render again for every attempt, retries too.
+    ///
+    /// Only pins are written to the session. To preview, render a clone of it.
+    ///
+    /// ```
+    /// use dateline::{FixedClock, PromptBuilder, Session};
+    ///
+    /// let prompt = PromptBuilder::new(FixedClock::at("2026-10-17T10:00:00Z")?).build()?;
+    /// let mut session = Session::new();
+    /// let mut message = String::from("What day is it?");
+    ///
+    /// prompt.render(&mut session, [&message])?.add_to(&mut message);
+    /// assert!(message.contains("2026-10-17 (Saturday)"));
+    /// assert_eq!(prompt.render(&mut session, [&message, "Thanks."])?.turn(), None);
+    /// # Ok::<(), dateline::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::MissingZone`], [`Error::OverBudget`], [`Error::Unavailable`], [`Error::TooLarge`],
+    /// or [`Error::InvalidSection`] for a blank date. The session is then unchanged.
+    pub fn render(
+        &self,
+        session: &mut Session,
+        texts: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Rendered, Error> {
+        let (rendered, pins) = self.0.render(session, texts)?;
+        if pins.is_some() {
+            session.pins = pins;
+        }
+        Ok(rendered)
+    }
+
+    /// The prefix and the blocks as one string, for an agent that takes only a system prompt and
+    /// does not outlive the day.
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render).
+    pub fn one_shot(&self, session: &Session) -> Result<String, Error> {
+        let (rendered, _) = self.0.render(session, [""; 0])?;
+        Ok(match (rendered.system(), rendered.turn()) {
+            ("", Some(text)) | (text, None) => text.to_owned(),
+            (system, Some(turn)) => [system, "\n\n", turn].concat(),
+        })
+    }
+
+    /// The text without this prompt's blocks and their joints, for a UI or a title. Blocks with
+    /// other names are the user's own, and stay.
+    ///
+    /// ```
+    /// use dateline::{PromptBuilder, Session, SystemClock};
+    ///
+    /// let prompt = PromptBuilder::new(SystemClock::utc()).build()?;
+    /// let mut message = String::from("fix the build");
+    /// prompt.render(&mut Session::new(), [&message])?.add_to(&mut message);
+    /// assert_eq!(prompt.strip(&message), "fix the build");
+    /// # Ok::<(), dateline::Error>(())
+    /// ```
+    #[must_use]
+    pub fn strip<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        splice::strip(text, |block| self.0.sections.iter().any(|s| s.name == block.name))
+    }
+}
+
+impl fmt::Debug for Prompt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prompt").field("sections", &self.0.sections).finish_non_exhaustive()
+    }
+}

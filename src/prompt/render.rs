@@ -1,164 +1,73 @@
-//! A built prompt, and the steps of a render.
+//! The steps of a render.
 
-use std::borrow::Cow;
-use std::fmt;
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use crate::block::splice;
 use crate::block::syntax::blocks;
 use crate::error::Error;
-use crate::prompt::prefix::Layout;
+use crate::prompt::Definition;
+use crate::prompt::layout::Piece;
 use crate::prompt::rendered::Rendered;
-use crate::prompt::section::{Placement, Section};
+use crate::prompt::section::Placement;
 use crate::prompt::session::{Pins, Session};
-use crate::prompt::slot::{Slot, Value};
 use crate::prompt::source::Scope;
-use crate::time::clock::Clock;
+use crate::prompt::turn::body_to_tell;
+use crate::prompt::value::Value;
 use crate::time::moment::Moment;
 
-/// A prompt that is built once and serves every conversation. Clones are cheap, and threads can
-/// share one. See [`PromptBuilder`](crate::PromptBuilder).
-#[derive(Clone)]
-pub struct Prompt(pub(super) Arc<Plan>);
-
-pub(super) struct Plan {
-    pub(super) clock: Arc<dyn Clock>,
-    pub(super) require_zone: bool,
-    pub(super) sections: Vec<Section>,
-    /// Their indices, sorted by [`name_key`].
-    pub(super) by_name: Vec<usize>,
-    /// The sections that every render must visit: those outside the layout's head.
-    pub(super) live: Vec<usize>,
-    pub(super) layout: Layout,
-}
-
-impl Prompt {
-    /// Renders the prefix, and a block for each value that the model has not been told.
-    ///
-    /// `texts` are all the history's user and tool texts as they will be sent, oldest first and
-    /// the pending message's included. With server-held history, they are the earlier
-    /// [`turn`](Rendered::turn)s. Render again for every attempt, retries too.
-    ///
-    /// Only pins are written to the session. To preview, render a clone of it.
-    ///
-    /// ```
-    /// use dateline::{FixedClock, PromptBuilder, Session};
-    ///
-    /// let prompt = PromptBuilder::new(FixedClock::at("2026-10-17T10:00:00Z")?).build()?;
-    /// let mut session = Session::new();
-    /// let mut message = String::from("What day is it?");
-    ///
-    /// prompt.render(&mut session, [&message])?.add_to(&mut message);
-    /// assert!(message.contains("2026-10-17 (Saturday)"));
-    /// assert_eq!(prompt.render(&mut session, [&message, "Thanks."])?.turn(), None);
-    /// # Ok::<(), dateline::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// [`Error::MissingZone`], [`Error::OverBudget`], [`Error::Unavailable`], [`Error::TooLarge`],
-    /// or [`Error::InvalidSection`] for a blank date. The session is then unchanged.
-    pub fn render(
-        &self,
-        session: &mut Session,
-        texts: impl IntoIterator<Item: AsRef<str>>,
-    ) -> Result<Rendered, Error> {
-        let (rendered, pins) = self.0.render(session, texts)?;
-        if pins.is_some() {
-            session.pins = pins;
-        }
-        Ok(rendered)
-    }
-
-    /// The prefix and the blocks as one string, for an agent that takes only a system prompt and
-    /// does not outlive the day.
-    ///
-    /// # Errors
-    /// As for [`render`](Self::render).
-    pub fn one_shot(&self, session: &Session) -> Result<String, Error> {
-        let (rendered, _) = self.0.render(session, [""; 0])?;
-        Ok(match (rendered.system(), rendered.turn()) {
-            ("", Some(text)) | (text, None) => text.to_owned(),
-            (system, Some(turn)) => [system, "\n\n", turn].concat(),
-        })
-    }
-
-    /// The text without this prompt's blocks and their joints, for a UI or a title. Blocks with
-    /// other names are the user's own, and stay.
-    ///
-    /// ```
-    /// use dateline::{PromptBuilder, Session, SystemClock};
-    ///
-    /// let prompt = PromptBuilder::new(SystemClock::utc()).build()?;
-    /// let mut message = String::from("fix the build");
-    /// prompt.render(&mut Session::new(), [&message])?.add_to(&mut message);
-    /// assert_eq!(prompt.strip(&message), "fix the build");
-    /// # Ok::<(), dateline::Error>(())
-    /// ```
-    #[must_use]
-    pub fn strip<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        splice::strip(text, |block| self.0.index_of(block.name).is_some())
-    }
-}
-
-impl Plan {
+impl Definition {
     /// Returns new pins too, if they are due.
-    fn render(
+    pub(super) fn render(
         &self,
         session: &Session,
         texts: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<(Rendered, Option<Pins>), Error> {
         let now = self.now(session)?;
         let scope = Scope { now: &now, session };
+        let values = self.sections.iter().map(|section| Value::ask(section, &scope));
+        let values = values.collect::<Result<Vec<_>, _>>()?;
+        let sections = || self.sections.iter().zip(&values);
         let pins = (session.pins.as_ref()).filter(|pins| pins.agent.as_deref() == session.agent());
 
-        let slot = |index: usize| Slot::new(index, &self.sections[index], &scope, pins);
-        let mut slots = Vec::with_capacity(self.live.len());
-        for &index in &self.live {
-            slots.push(slot(index)?);
+        let mut pieces = Vec::new();
+        for (index, (section, value)) in sections().enumerate() {
+            let body = match (section.placement, pins) {
+                (Placement::Turn, _) => None,
+                (Placement::Pinned, Some(pins))
+                    if !pins.renew || matches!(value, Value::Unavailable) =>
+                {
+                    pins.texts.get(&section.name).map(String::as_str)
+                }
+                _ => value.text(),
+            };
+            pieces.extend(body.map(|body| Piece { index, section, body }));
         }
+        let new_pins = pins.is_none_or(|pins| pins.renew).then(|| take_pins(session, &pieces));
+        let shed =
+            session.budget().map_or(Ok(Vec::new()), |budget| self.layout.shed(&pieces, budget))?;
+        pieces.retain(|piece| !shed.contains(&piece.section.name));
+        let prefix = self.layout.join(pieces.iter());
+        let in_prefix: BTreeMap<_, _> =
+            pieces.iter().map(|piece| (&piece.section.name, piece.body)).collect();
 
-        let new_pins = pins.is_none_or(|pins| pins.renew).then(|| take_pins(session, &slots));
-        let unavailable = (slots.iter())
-            .filter(|slot| matches!(slot.value, Value::Unavailable))
-            .map(|slot| slot.section.name.clone())
-            .collect();
-        let shed = match session.budget() {
-            Some(budget) => self.layout.fit(&mut slots, budget)?,
-            None => Vec::new(),
-        };
-
-        let prefix = self.layout.prefix(&slots);
-
+        let mut latest = BTreeMap::new();
         for text in texts {
-            for block in blocks(text.as_ref()) {
-                let Some(index) = self.index_of(block.name) else { continue };
-                let found = slots.binary_search_by_key(&index, |slot| slot.index);
-                // A section of the head needs a slot only once a block contradicts it.
-                if let Err(at) = found {
-                    slots.insert(at, slot(index)?);
-                }
-                slots[found.unwrap_or_else(|at| at)].hear(&block);
-            }
+            latest.extend(
+                blocks(text.as_ref())
+                    .map(|block| (block.name.to_owned(), (block.tag, block.body.to_owned()))),
+            );
         }
-
-        let mut turn = String::new();
-        for slot in &mut slots {
-            let section = slot.section;
-            if let Some(body) = slot.news()? {
-                let pieces = section.tag().wrap(&section.name, body);
-                turn.reserve(1 + pieces.iter().map(|piece| piece.len()).sum::<usize>());
-                if !turn.is_empty() {
-                    turn.push('\n');
-                }
-                turn.extend(pieces);
+        let (mut turn, mut unavailable) = (Vec::new(), Vec::new());
+        for (section, value) in sections() {
+            let name = &section.name;
+            if matches!(value, Value::Unavailable) {
+                unavailable.push(name.clone());
             }
+            let value = if shed.contains(name) { &Value::Absent } else { value };
+            let body =
+                body_to_tell(section, value, latest.get(name), in_prefix.get(name).copied())?;
+            turn.extend(body.map(|body| section.tag().wrap(name, body)));
         }
-        Ok((Rendered { prefix, turn, now, shed, unavailable }, new_pins))
-    }
-
-    fn index_of(&self, name: &str) -> Option<usize> {
-        let key = |&index: &usize| name_key(&self.sections[index].name);
-        self.by_name.binary_search_by_key(&name_key(name), key).ok().map(|at| self.by_name[at])
+        Ok((Rendered { prefix, turn: turn.join("\n"), now, shed, unavailable }, new_pins))
     }
 
     fn now(&self, session: &Session) -> Result<Moment, Error> {
@@ -170,20 +79,9 @@ impl Plan {
     }
 }
 
-/// Length first, which settles most comparisons without reading a name.
-pub(super) fn name_key(name: &str) -> (usize, &str) {
-    (name.len(), name)
-}
-
-fn take_pins(session: &Session, slots: &[Slot<'_>]) -> Pins {
-    let texts = (slots.iter())
-        .filter(|slot| slot.section.placement == Placement::Pinned)
-        .filter_map(|slot| Some((slot.section.name.clone(), slot.in_prefix()?.to_owned())));
+fn take_pins(session: &Session, pieces: &[Piece<'_>]) -> Pins {
+    let texts = (pieces.iter())
+        .filter(|piece| piece.section.placement == Placement::Pinned)
+        .map(|piece| (piece.section.name.clone(), piece.body.to_owned()));
     Pins { agent: session.agent().map(str::to_owned), texts: texts.collect(), renew: false }
-}
-
-impl fmt::Debug for Prompt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Prompt").field("sections", &self.0.sections).finish_non_exhaustive()
-    }
 }

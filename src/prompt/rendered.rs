@@ -5,7 +5,7 @@ use std::fmt;
 
 use crate::block::splice;
 use crate::block::syntax::Tag;
-use crate::prompt::prefix::Prefix;
+use crate::prompt::layout::Prefix;
 use crate::time::moment::Moment;
 
 /// What to send: the [`system`](Self::system) prompt, and the blocks that are new this

@@ -1,7 +1,7 @@
 //! One named piece of a prompt, and the rules for declaring it.
 
 use crate::block::syntax::{Tag, is_name};
-use crate::error::{Error, culprit};
+use crate::error::{Error, shorten};
 use crate::prompt::source::{Origin, Scope, Source};
 use crate::time::calendar::three_weeks;
 use crate::time::line::DateStyle;
@@ -172,6 +172,6 @@ impl Section {
     }
 
     pub(super) fn invalid(&self, problem: &'static str) -> Error {
-        Error::InvalidSection { name: culprit(&self.name), problem }
+        Error::InvalidSection { name: shorten(&self.name), problem }
     }
 }

@@ -47,7 +47,7 @@ pub(super) fn stretches(zone: &TimeZone, second: i64) -> impl Iterator<Item = St
 /// The transition in force at `second`, if none is near enough to touch its day. This settles
 /// nearly every day with one search where [`stretches`] takes three.
 #[inline]
-pub(super) fn settled(zone: &TimeZone, second: i64) -> Option<TimeZoneTransition<'_>> {
+pub(super) fn distant_transition(zone: &TimeZone, second: i64) -> Option<TimeZoneTransition<'_>> {
     const REACH: i64 = DAY + 2 * WIDEST_OFFSET;
     let latest = zone.preceding(instant(second + REACH)).next()?;
     (latest.timestamp().as_second() < second - REACH).then_some(latest)

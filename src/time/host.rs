@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
-use crate::error::{Error, culprit};
+use crate::error::{Error, shorten};
 use crate::time::rules;
 use crate::time::zone::Zone;
 
@@ -45,7 +45,7 @@ impl Zone {
                 // A rule without dates, such as `CET-1CEST`, gets the C library's.
                 let tz = tz.to_string_lossy();
                 let rule = TimeZone::posix(&format!("{tz},M3.2.0,M11.1.0"));
-                rule.map(Self).map_err(|_| Error::HostZone { tz: culprit(&tz) })
+                rule.map(Self).map_err(|_| Error::HostZone { tz: shorten(&tz) })
             }
         }
     }

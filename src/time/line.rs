@@ -66,7 +66,7 @@ impl DateStyle {
 
 fn iso(out: &mut String, now: &Moment) {
     let (zone, second) = (&now.zone.0, now.unix_seconds());
-    if let Some(rule) = day::settled(zone, second) {
+    if let Some(rule) = day::distant_transition(zone, second) {
         iso_opening(out, rule.offset().to_datetime(day::instant(second)).date());
         return zone_label(out, zone, rule.abbreviation(), rule.offset().seconds());
     }
@@ -94,9 +94,9 @@ fn iso_opening(out: &mut String, date: Date) {
 /// `CEST (UTC+02:00)`, else `America/Sao_Paulo (UTC-03:00)`, else `UTC+05:30`.
 fn zone_label(out: &mut String, zone: &TimeZone, abbreviation: &str, offset: i32) {
     // `TZ=UTC+3` calls a zone three hours west "UTC", which would only mislead.
-    let telling = abbreviation.starts_with(|c: char| c.is_ascii_alphabetic())
+    let is_informative = abbreviation.starts_with(|c: char| c.is_ascii_alphabetic())
         && (offset == 0 || !matches!(abbreviation, "UTC" | "GMT"));
-    if let Some(name) = if telling { Some(abbreviation) } else { zone.iana_name() } {
+    if let Some(name) = if is_informative { Some(abbreviation) } else { zone.iana_name() } {
         out.push_str(name);
         out.push_str(" (UTC");
         spell::offset(out, offset);

@@ -8,7 +8,7 @@ use jiff::fmt::temporal::{Pieces, PiecesOffset, TimeZoneAnnotation, TimeZoneAnno
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
-use crate::error::{Error, culprit};
+use crate::error::{Error, shorten};
 use crate::time::zone::Zone;
 use crate::time::{day, spell};
 
@@ -97,7 +97,7 @@ impl FromStr for Moment {
             "write it like 2026-10-17T23:55+02:00[Europe/Berlin], with Z or an offset";
         const RANGE: &str = "it is outside the years 1 to 9999";
         const CONFLICT: &str = "its zone has another offset then; correct it, or write UTC with Z";
-        let invalid = |problem| Error::InvalidMoment { text: culprit(text), problem };
+        let invalid = |problem| Error::InvalidMoment { text: shorten(text), problem };
 
         let pieces = Pieces::parse(text.trim()).map_err(|_| invalid(FORM))?;
         let (time, written) = pieces.time().zip(pieces.offset()).ok_or_else(|| invalid(FORM))?;

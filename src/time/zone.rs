@@ -7,7 +7,7 @@ use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::error::{Error, culprit};
+use crate::error::{Error, shorten};
 use crate::time::{rules, spell};
 
 /// A time zone: an IANA name with current rules, or a bare offset.
@@ -79,7 +79,7 @@ impl FromStr for Zone {
                 .or_else(|| bare_offset(text).map(TimeZone::fixed))
                 .or_else(|| rules::named(&text.replace(' ', "_"))),
         };
-        found.map(Self).ok_or_else(|| Error::UnknownZone { text: culprit(text) })
+        found.map(Self).ok_or_else(|| Error::UnknownZone { text: shorten(text) })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::error::{Error, culprit};
+use crate::error::{Error, shorten};
 use crate::wire::shape::Shape;
 use crate::wire::{anthropic, bedrock, gemini, openai_chat, openai_responses};
 
@@ -46,6 +46,6 @@ impl FromStr for Api {
     fn from_str(text: &str) -> Result<Self, Error> {
         let letters = text.replace(|c: char| !c.is_alphanumeric(), "");
         let named = |api: &Self| format!("{api:?}").eq_ignore_ascii_case(&letters);
-        Self::ALL.into_iter().find(named).ok_or_else(|| Error::UnknownApi { text: culprit(text) })
+        Self::ALL.into_iter().find(named).ok_or_else(|| Error::UnknownApi { text: shorten(text) })
     }
 }

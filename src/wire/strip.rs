@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::prompt::render::Prompt;
+use crate::prompt::Prompt;
 use crate::wire::gemini::CONTEXT_KEY;
 use crate::wire::openai_responses::OUTPUT;
 use crate::wire::shape::{MARKER_KEYS, Role, Shape};

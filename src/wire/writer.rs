@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::error::Error;
-use crate::prompt::render::Prompt;
+use crate::prompt::Prompt;
 use crate::prompt::session::Session;
 use crate::wire::api::Api;
 use crate::wire::history::texts;
