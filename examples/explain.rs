@@ -1,144 +1,165 @@
-//! Explains every cache miss in a log of one conversation's requests.
+//! Accounts for every cache miss in a log of requests. It is a thin command over `check::Audit`.
 //!
-//! `cargo run --example explain -- --api anthropic examples/sample-log.jsonl`
+//! `cargo run --example explain -- examples/sample-log.jsonl`
 
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use dateline::check::{Cause, find_break, find_marker_fault};
-use dateline::wire::{Api, Wire};
-use serde::Deserialize;
-use serde_json::Value;
-use serde_json::value::RawValue;
+use dateline::check::{Audit, Finding, Summary};
+use dateline::wire::Api;
+use serde_json::{Value, json};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const SHAPES: &str =
-    r#"  help: check --api; a line is a body, or {"request": {…}, "response": {…}}"#;
-/// The check's largest body, and some room for a response.
-const LONGEST_LINE: u64 = 160 << 20;
-
-/// Explains every cache miss in a log. Exits 0 when clean, 1 on a finding and 2 on bad input.
+/// Accounts for every cache miss in a log. Exits 0 when clean, 1 on a finding and 2 on bad input.
 #[derive(Parser)]
+#[command(name = "explain")]
 struct Args {
-    /// One request body, or {"request": …, "response": …}, on each line [default: standard input]
+    /// JSON objects, each a request body or {"request": …, "response": …} [default: standard input]
     log: Option<PathBuf>,
-    /// anthropic, bedrock, gemini, openai-chat or openai-responses
+    /// For entries that name none: anthropic, bedrock, gemini, gemini-interactions, openai-chat or
+    /// openai-responses
     #[arg(long, default_value = "anthropic")]
     api: Api,
+    /// Print a JSON object for each finding, and then one for the summary
+    #[arg(long)]
+    json: bool,
+    /// Dollars per million input tokens, to add the money lost
+    #[arg(long, value_parser = price)]
+    price: Option<f64>,
 }
 
-/// A line. The request stays raw, because its key order is evidence.
-#[derive(Deserialize)]
-struct Entry<'a> {
-    #[serde(borrow)]
-    request: Option<&'a RawValue>,
-    #[serde(default)]
-    response: Value,
-}
-
-#[derive(Default)]
-struct Tally {
-    requests: usize,
-    breaks: BTreeMap<Cause, usize>,
-    marker_faults: usize,
-    prompt_tokens: u128,
-    cached_tokens: u128,
+fn price(text: &str) -> std::result::Result<f64, &'static str> {
+    let number = text.trim().trim_start_matches('$').parse().ok();
+    number.filter(|price: &f64| price.is_finite() && *price >= 0.0).ok_or("write it like 3 or 0.25")
 }
 
 fn main() -> ExitCode {
-    match run(&Args::parse(), &mut io::stdout().lock()) {
-        Ok(tally) => ExitCode::from(u8::from(!tally.breaks.is_empty() || tally.marker_faults > 0)),
+    let args = Args::parse();
+    match open(&args).and_then(|log| explain(&args, log, &mut io::stdout().lock())) {
+        Ok(summary) => ExitCode::from(u8::from(!summary.causes().is_empty())),
         Err(error) => {
+            show_progress("");
             eprintln!("error: {error}");
             ExitCode::from(2)
         }
     }
 }
 
-fn run(args: &Args, out: &mut impl Write) -> Result<Tally> {
-    let log: Box<dyn Read> = match args.log.as_ref().filter(|path| path.as_os_str() != "-") {
+fn open(args: &Args) -> Result<Box<dyn Read>> {
+    Ok(match args.log.as_ref().filter(|path| path.as_os_str() != "-") {
         Some(path) => {
             Box::new(File::open(path).map_err(|error| format!("{}: {error}", path.display()))?)
         }
         None => Box::new(io::stdin()),
-    };
-    let tally = explain(args.api, BufReader::new(log), out)?;
-    summarize(&tally, out)?;
-    Ok(tally)
+    })
 }
 
-fn explain(api: Api, mut log: impl BufRead, out: &mut impl Write) -> Result<Tally> {
-    let (mut tally, mut previous, mut line) = (Tally::default(), String::new(), String::new());
-    for number in 1_u64.. {
-        line.clear();
-        let findings = match log.by_ref().take(LONGEST_LINE).read_line(&mut line) {
-            Ok(0) => break,
-            Ok(length) if length as u64 == LONGEST_LINE => {
-                Err("it is over the limit of 160 MiB".into())
+fn explain(args: &Args, log: impl Read, out: &mut impl Write) -> Result<Summary> {
+    let mut audit = Audit::new(args.api);
+    for (request, entry) in (1_u64..).zip(audit.read_log(log)) {
+        let (line, outcome) = entry?;
+        for finding in &outcome.findings {
+            show_progress("");
+            if args.json {
+                writeln!(out, "{}", finding_json(args, line, request, finding))?;
+            } else {
+                writeln!(out, "line {line}, request {request}: {finding}\n")?;
             }
-            Ok(_) => {
-                examine(api, line.trim_start_matches('\u{feff}').trim(), &mut previous, &mut tally)
-            }
-            Err(error) => Err(error.into()),
-        };
-        for finding in findings.map_err(|error| format!("line {number}: {error}"))? {
-            writeln!(out, "line {number}: {finding}\n")?;
+        }
+        if request % 100 == 0 {
+            show_progress(&format!("{request} requests read"));
         }
     }
-    if tally.requests == 0 {
+    show_progress("");
+    let summary = audit.summary();
+    if summary.requests == 0 {
         return Err("the log holds no request".into());
     }
-    Ok(tally)
+    if args.json {
+        writeln!(out, "{}", json!({"summary": summary_json(args, summary)}))?;
+    } else {
+        write_summary(args, summary, out)?;
+    }
+    Ok(summary.clone())
 }
 
-/// Compares one line's request with the `previous` one, and takes its place.
-fn examine(api: Api, line: &str, previous: &mut String, tally: &mut Tally) -> Result<Vec<String>> {
-    if line.is_empty() {
-        return Ok(Vec::new());
+/// Replaces the terminal's current line.
+fn show_progress(text: &str) {
+    if io::stderr().is_terminal() {
+        eprint!("\r\x1b[K{text}");
     }
-    // The parser's own message could quote the line.
-    let entry: Entry<'_> = serde_json::from_str(line).map_err(|error| {
-        let column = if line.starts_with('{') { error.column() } else { 1 };
-        format!("it is not one whole JSON object (column {column}); `jq -c` puts each on a line")
-    })?;
-    let request = entry.request.map_or(line, RawValue::get);
-    let fault = find_marker_fault(api, request).map_err(|error| format!("{error}\n{SHAPES}"))?;
-    let broken = if previous.is_empty() { None } else { find_break(api, previous, request)? };
-    request.clone_into(previous);
-
-    tally.requests += 1;
-    tally.marker_faults += usize::from(fault.is_some());
-    if let Some(found) = &broken {
-        *tally.breaks.entry(found.cause()).or_default() += 1;
-    }
-    if let Some(usage) = Wire::new(api).usage(&entry.response) {
-        tally.prompt_tokens += u128::from(usage.prompt);
-        tally.cached_tokens += u128::from(usage.cached);
-    }
-    let findings = [broken.map(|found| found.to_string()), fault.map(|fault| fault.to_string())];
-    Ok(findings.into_iter().flatten().collect())
 }
 
-fn summarize(tally: &Tally, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "requests: {}", tally.requests)?;
-    writeln!(out, "breaks: {}", tally.breaks.values().sum::<usize>())?;
-    for (cause, count) in &tally.breaks {
-        writeln!(out, "  {cause:?}: {count}")?;
+#[expect(clippy::cast_precision_loss, reason = "no log has 2^52 tokens")]
+fn dollars(args: &Args, tokens: u64) -> Option<f64> {
+    args.price.map(|price| price * tokens as f64 / 1e6)
+}
+
+fn with_loss(args: &Args, mut object: Value, tokens: u64) -> Value {
+    object["lost_tokens"] = tokens.into();
+    if let Some(dollars) = dollars(args, tokens) {
+        object["lost_dollars"] = dollars.into();
     }
-    if tally.marker_faults > 0 {
-        writeln!(out, "marker faults: {}", tally.marker_faults)?;
+    object
+}
+
+fn finding_json(args: &Args, line: u64, request: u64, finding: &Finding) -> Value {
+    let object = json!({
+        "line": line,
+        "request": request,
+        "cause": finding.cause.name(),
+        "path": finding.path,
+        "detail": finding.detail,
+        "predicted": finding.predicted,
+        "server_reason": finding.server_reason,
+        "remedy": finding.cause.remedy(),
+    });
+    with_loss(args, object, finding.lost_tokens)
+}
+
+fn summary_json(args: &Args, summary: &Summary) -> Value {
+    let causes = summary.causes().into_iter();
+    let object = json!({
+        "requests": summary.requests,
+        "failed_requests": summary.failed_requests,
+        "estimated_requests": summary.estimated_requests,
+        "conversations": summary.conversations,
+        "prompt_tokens": summary.prompt_tokens,
+        "cached_tokens": summary.cached_tokens,
+        "causes": causes.map(|(cause, lost)| with_loss(args, json!({"cause": cause.name()}), lost)).collect::<Value>(),
+    });
+    with_loss(args, object, summary.lost_tokens())
+}
+
+fn write_summary(args: &Args, summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    let loss = |tokens| match dollars(args, tokens) {
+        Some(dollars) => format!("{tokens} tokens (${dollars:.4})"),
+        None => format!("{tokens} tokens"),
+    };
+    writeln!(out, "requests: {}", summary.requests)?;
+    for (count, what) in [
+        (summary.failed_requests, "failed"),
+        (summary.estimated_requests, "without usage, so estimated"),
+    ] {
+        if count > 0 {
+            writeln!(out, "  {what}: {count}")?;
+        }
     }
-    let (cached, all) = (tally.cached_tokens, tally.prompt_tokens);
-    if let Some(percent) = (cached * 100).checked_div(all) {
+    writeln!(out, "conversations: {}", summary.conversations)?;
+    let (cached, all) = (summary.cached_tokens, summary.prompt_tokens);
+    if let Some(percent) = (u128::from(cached) * 100).checked_div(all.into()) {
         writeln!(out, "cached: {percent}% ({cached} of {all} prompt tokens)")?;
     }
-    Ok(())
+    writeln!(out, "lost: {}", loss(summary.lost_tokens()))?;
+    summary
+        .causes()
+        .into_iter()
+        .try_for_each(|(cause, lost)| writeln!(out, "  {}: {}", cause.name(), loss(lost)))
 }
 
 #[cfg(test)]
@@ -147,47 +168,44 @@ mod tests {
 
     const SAMPLE: &str = include_str!("sample-log.jsonl");
 
-    fn output(log: &str) -> Result<String> {
+    fn output(flags: &[&str], log: &str) -> Result<String> {
         let mut out = Vec::new();
-        summarize(&explain(Api::Anthropic, log.as_bytes(), &mut out)?, &mut out)?;
+        explain(&Args::try_parse_from(["explain"].iter().chain(flags))?, log.as_bytes(), &mut out)?;
         Ok(String::from_utf8(out)?)
     }
 
     #[test]
     fn the_docs_show_the_samples_output() {
-        let shown = format!("```text\n{}```", output(SAMPLE).unwrap());
+        let shown = format!("```text\n{}```", output(&[], SAMPLE).unwrap());
         assert!(include_str!("../docs/check.md").contains(&shown), "{shown}");
     }
 
     #[test]
-    fn line_ends_and_blank_lines_change_only_line_numbers() {
-        let clean = output(SAMPLE).unwrap();
+    fn json_has_an_object_for_each_finding_and_then_the_summary() {
+        let printed = output(&["--json", "--price", "$5"], SAMPLE).unwrap();
+        let lines: Vec<Value> = printed.lines().map(|line| line.parse().unwrap()).collect();
+        let (summary, findings) = lines.split_last().unwrap();
+        let found: Vec<_> = findings
+            .iter()
+            .map(|found| json!([found["line"], found["cause"], found["lost_tokens"]]))
+            .collect();
         assert_eq!(
-            output(&format!("\u{feff}{} \r\n", SAMPLE.replace('\n', "\r\n"))).unwrap(),
-            clean
+            json!(found),
+            json!([[3, "timestamp", 1242], [5, "expired", 1306], [6, "order", 1338]])
         );
-        let spaced = output(&SAMPLE.replace('\n', "\n\n")).unwrap();
-        assert!(spaced.starts_with("line 5: "));
-        let unnumbered = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
-        assert_eq!(unnumbered(&spaced), unnumbered(&clean));
+        let summary = &summary["summary"];
+        assert_eq!(
+            json!([summary["requests"], summary["conversations"], summary["lost_tokens"]]),
+            json!([6, 1, 3886])
+        );
+        assert_eq!(summary["lost_dollars"], 0.01943);
     }
 
     #[test]
-    fn a_bare_body_is_a_line_and_its_markers_are_checked() {
-        let printed = output(r#"{"messages": [{"role": "user", "content": "Hi"}]}"#).unwrap();
+    fn an_empty_log_and_a_bad_price_are_refused() {
+        assert!(output(&[], "\n[]\n").unwrap_err().to_string().contains("no request"));
         assert!(
-            printed.starts_with("line 1: no cache marker")
-                && printed.ends_with("marker faults: 1\n")
+            output(&["--price", "NaN"], SAMPLE).unwrap_err().to_string().contains("write it like")
         );
-    }
-
-    #[test]
-    fn bad_input_is_named() {
-        let first = SAMPLE.lines().next().unwrap();
-        for bad in ["{", "\"private\"", r#"{"request": {"contents": []}}"#] {
-            let message = output(&format!("{first}\n\n{bad}")).unwrap_err().to_string();
-            assert!(message.starts_with("line 3: ") && !message.contains("private"), "{message}");
-        }
-        assert!(output("\n").is_err());
     }
 }

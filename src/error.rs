@@ -18,6 +18,17 @@ pub enum Error {
         text: String,
     },
 
+    /// An offset of three bare digits, which may be hours and minutes or minutes alone.
+    #[error(
+        "time zone {text:?} is ambiguous: three digits may be minutes, as a browser gives them; \
+         use an IANA name such as \"Asia/Tokyo\", or an offset such as \"+09:00\""
+    )]
+    #[non_exhaustive]
+    AmbiguousOffset {
+        /// The text.
+        text: String,
+    },
+
     /// The `TZ` environment variable cannot be used.
     #[error(
         "TZ={tz:?} is not a time zone; unset it, or use an IANA name such as \"Europe/Berlin\""
@@ -48,21 +59,50 @@ pub enum Error {
         problem: &'static str,
     },
 
-    /// A section's text is over 16 MiB.
+    /// An item whose key is empty or too long.
     #[error(
-        "section {name:?} has {bytes} bytes, over the limit of 16 MiB; shorten it at its source"
+        "section {name:?} has an item whose key {key:?} has {bytes} bytes; \
+         remove it, and use a key of 1 to 1,024 bytes"
+    )]
+    #[non_exhaustive]
+    InvalidKey {
+        /// The section's name.
+        name: String,
+        /// The start of the key.
+        key: String,
+        /// The size of the whole key.
+        bytes: usize,
+    },
+
+    /// A queued notice is over 16 MiB.
+    #[error(
+        "notice {number} has {bytes} bytes, over the limit of 16 MiB; \
+         get the queue back with Session::take_notices, and notify again with less"
+    )]
+    #[non_exhaustive]
+    NoticeTooLarge {
+        /// Its number in the session, from 1.
+        number: u64,
+        /// The size of its text.
+        bytes: usize,
+    },
+
+    /// The text of a section, or of one of its items, is over 16 MiB after any cut.
+    #[error(
+        "section {name:?} has {bytes} bytes, over the limit of 16 MiB; \
+         shorten it at its source, or with Section::max_bytes"
     )]
     #[non_exhaustive]
     TooLarge {
-        /// The section's name.
+        /// The section's name, or `SECTION/KEY` for an item.
         name: String,
         /// The size of its text.
         bytes: usize,
     },
 
-    /// Required instructions have no value, and the model holds no earlier one.
+    /// Required instructions are unavailable, and the session has no last value for them.
     #[error(
-        "instructions {name:?} are unavailable and the model has none to go on; \
+        "instructions {name:?} are unavailable, and the session has no last value for them; \
          give them a value, or Content::Absent to go without"
     )]
     #[non_exhaustive]
@@ -115,13 +155,13 @@ pub enum Error {
     },
 
     /// Text that names no API.
-    #[error(
-        "unknown API {text:?}; use anthropic, bedrock, gemini, openai-chat or openai-responses"
-    )]
+    #[error("unknown API {text:?}; use {known}")]
     #[non_exhaustive]
     UnknownApi {
         /// The start of the text.
         text: String,
+        /// The names that there are.
+        known: String,
     },
 
     /// A request body that cannot be checked.
@@ -132,6 +172,26 @@ pub enum Error {
         which: &'static str,
         /// The API's name.
         api: &'static str,
+        /// What is wrong.
+        problem: String,
+    },
+
+    /// A response, a timestamp or another part of an exchange that cannot be read.
+    #[error("{what} cannot be read: {problem}")]
+    #[non_exhaustive]
+    InvalidExchange {
+        /// Such as `the response`.
+        what: &'static str,
+        /// What is wrong.
+        problem: String,
+    },
+
+    /// A log that cannot be read to its end.
+    #[error("line {line}: {problem}")]
+    #[non_exhaustive]
+    InvalidLog {
+        /// The line, from 1, on which the faulty entry starts.
+        line: u64,
         /// What is wrong.
         problem: String,
     },

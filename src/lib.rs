@@ -21,6 +21,7 @@
 mod block;
 #[cfg(feature = "wire")]
 pub mod check;
+mod digest;
 mod error;
 mod prompt;
 mod time;

@@ -1,75 +1,70 @@
-//! Putting blocks into a text, and taking them out again with exactly the joints that went in.
+//! Putting blocks into a text, and taking them out again with exactly the line ends that went in.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use crate::block::syntax::{Block, blocks, unix_lines};
+use crate::block::find::{Opener, blocks, openers};
 
-/// The latest block of each name in some texts.
-pub(crate) struct Latest<'a>(BTreeMap<&'a str, Block<'a>>);
+/// The names of some new blocks, for finding what in other text would overrule them.
+pub(crate) struct Names(BTreeSet<String>);
 
-impl<'a> Latest<'a> {
-    pub(crate) fn of(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut latest = BTreeMap::new();
-        latest.extend(texts.into_iter().flat_map(blocks).map(|block| (block.name, block)));
-        Self(latest)
+impl Names {
+    pub(crate) fn of(new: &str) -> Self {
+        Self(blocks(new).map(|block| block.name.to_ascii_lowercase()).collect())
     }
 
-    /// The blocks of `new` that these do not already say.
-    pub(crate) fn lack<'n>(&self, new: &'n str) -> Cow<'n, str> {
-        strip(new, |new| {
-            let old = self.0.get(new.name);
-            old.is_some_and(|old| {
-                old.tag == new.tag && unix_lines(old.body) == unix_lines(new.body)
-            })
-        })
-    }
-
-    /// What joins a further block to the end of `text`, the one text that these are of.
-    fn joint(&self, text: &str) -> &'static str {
-        match text.len() {
-            0 => "",
-            end if self.0.values().any(|block| block.span.end == end) => "\n",
-            _ => "\n\n",
-        }
-    }
-
-    /// Those that are named like a block of `new`.
-    pub(crate) fn namesakes(&self, new: &str) -> impl Iterator<Item = &Block<'a>> {
-        blocks(new).filter_map(|new| self.0.get(new.name))
+    /// Whether `text` has a block or a look-alike with one of these names, in any letter case.
+    pub(crate) fn appear_in(&self, text: &str) -> bool {
+        openers(text).any(|opener| self.0.contains(&opener.name.to_ascii_lowercase()))
     }
 }
 
-/// Adds the `new` blocks that `text` lacks before its words and after any blocks that lead them,
-/// which is where small models notice them. They go last only if they would be superseded there.
+/// Adds the `new` blocks before the words of `text` and after any blocks that lead them, which is
+/// where small models notice them. They go last only if something later would overrule them.
 pub(crate) fn insert(text: &mut String, new: &str) {
-    let old = Latest::of([text.as_str()]);
-    let (new, lead) = (old.lack(new), lead(text));
-    if new.is_empty() {
+    let words = leading_blocks_end(text);
+    if text.is_empty() || Names::of(new).appear_in(&text[words..]) {
+        append(text, new);
+    } else if words == 0 {
+        *text = [new, "\n\n", text].concat();
+    } else if !has_last_word(text, new) {
+        text.insert_str(words, &["\n", new].concat());
+    }
+}
+
+/// Adds the `new` blocks at the end of `text`.
+pub(crate) fn append(text: &mut String, new: &str) {
+    if has_last_word(text, new) {
         return;
     }
-    if text.is_empty() || old.namesakes(&new).any(|old| old.span.end > lead) {
-        let joint = old.joint(text);
-        text.extend([joint, &new]);
-    } else if lead == 0 {
-        *text = [&new, "\n\n", text].concat();
-    } else {
-        text.insert_str(lead, &["\n", &new].concat());
+    let ends_in_block = blocks(text).last().is_some_and(|block| block.span.end == text.len());
+    if !text.is_empty() {
+        text.push_str(if ends_in_block { "\n" } else { "\n\n" });
     }
+    text.push_str(new);
 }
 
-/// Adds the `new` blocks that `text` lacks at its end.
-pub(crate) fn append(text: &mut String, new: &str) {
-    let old = Latest::of([text.as_str()]);
-    let (joint, new) = (old.joint(text), old.lack(new));
-    if !new.is_empty() {
-        text.extend([joint, &new]);
+/// Whether `text` holds the `new` blocks already, and nothing after them overrules them.
+fn has_last_word(text: &str, new: &str) -> bool {
+    new.is_empty()
+        || text.rsplit_once(new).is_some_and(|(_, after)| !Names::of(new).appear_in(after))
+}
+
+/// Where the blocks that open a text end.
+fn leading_blocks_end(text: &str) -> usize {
+    let mut end = 0;
+    for block in blocks(text) {
+        if !text[end..block.span.start].trim_start().is_empty() {
+            break;
+        }
+        end = block.span.end;
     }
+    end
 }
 
 #[cfg(feature = "wire")]
 pub(crate) fn is_only_blocks(text: &str) -> bool {
-    let end = lead(text);
+    let end = leading_blocks_end(text);
     end > 0 && text[end..].trim_start().is_empty()
 }
 
@@ -82,22 +77,8 @@ pub(crate) fn only_adds(old: &str, new: &str) -> bool {
     }
 }
 
-/// Where the blocks that open a text end.
-fn lead(text: &str) -> usize {
-    let mut end = 0;
-    if text.trim_start().starts_with('<') {
-        for block in blocks(text) {
-            if !text[end..block.span.start].trim_start().is_empty() {
-                break;
-            }
-            end = block.span.end;
-        }
-    }
-    end
-}
-
-/// The text without the chosen blocks and their joints.
-pub(crate) fn strip(text: &str, mut chosen: impl FnMut(&Block<'_>) -> bool) -> Cow<'_, str> {
+/// The text without the chosen blocks, and without the line ends that joined each to the rest.
+pub(crate) fn strip(text: &str, mut chosen: impl FnMut(&Opener<'_>) -> bool) -> Cow<'_, str> {
     const JOINTS: [&str; 4] = ["\n\n", "\r\n\r\n", "\r\n", "\n"];
     let (mut out, mut copied) = (String::new(), 0);
     for block in blocks(text).filter(|block| chosen(block)) {

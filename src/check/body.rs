@@ -1,22 +1,39 @@
-//! One request body, read and checked against its API's shape.
+//! One request body, read into the fields that its provider's cache depends on.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use crate::check::parse::parse;
+use crate::check::normalize::Normalizer;
+use crate::check::parse::{Parsed, parse};
 use crate::check::tree::{Item, Node};
-use crate::error::Error;
+use crate::error::{Error, shorten};
 use crate::wire::api::Api;
-use crate::wire::json::Json;
-use crate::wire::shape::{Field, Role, Shape, System};
+use crate::wire::cache::CacheRules;
+use crate::wire::json::{Json, items};
+use crate::wire::markers::Lifetime;
+use crate::wire::shape::{Field, Role, Rules, Shape, System};
 
 const LARGEST: usize = 128 << 20;
 
-pub(super) struct Body<'a> {
-    shape: &'static Shape,
-    root: Node<'a>,
+pub(super) struct Body {
+    pub(super) shape: &'static Shape,
+    pub(super) rules: Rules,
+    pub(super) cache: CacheRules,
+    /// The model, from the body or else from the URL.
+    pub(super) model: String,
+    /// The value of each of the shape's fields.
+    pub(super) fields: Vec<Option<Node>>,
+    /// Every marker, in the provider's order.
+    pub(super) markers: Vec<Lifetime>,
+    /// The body's own marker, which the server puts on the last part.
+    pub(super) end_marker: Option<Lifetime>,
+    /// The response that it goes on from, where the server holds the history.
+    pub(super) previous_response: Option<String>,
+    /// The number of its JSON values.
+    pub(super) values: usize,
 }
 
-pub(super) fn invalid(shape: &Shape, which: &'static str, problem: &dyn Display) -> Error {
+fn invalid(shape: &Shape, which: &'static str, problem: &dyn Display) -> Error {
     Error::InvalidBody { which, api: shape.name, problem: problem.to_string() }
 }
 
@@ -29,52 +46,124 @@ pub(super) fn check_size(shape: &Shape, which: &'static str, text: &str) -> Resu
     Err(invalid(shape, which, &problem))
 }
 
-impl<'a> Body<'a> {
+impl Body {
+    /// `which` is how an error calls the body. `model` is the one that its URL names.
     pub(super) fn read(
         shape: &'static Shape,
         which: &'static str,
-        text: &'a str,
+        text: &str,
+        model: Option<&str>,
     ) -> Result<Self, Error> {
-        let root = parse(text, Some(shape)).map_err(|error| invalid(shape, which, &error))?;
-        let body = Self { shape, root };
-        body.validate().map_err(|problem| invalid(shape, which, &problem))?;
-        Ok(body)
+        check_size(shape, which, text)?;
+        Self::new(shape, which, parse(text).map_err(|error| invalid(shape, which, &error))?, model)
     }
 
-    fn validate(&self) -> Result<(), String> {
-        let shape = self.shape;
-        if self.messages().is_empty() && !self.continues() {
-            return Err(format!("it has no list of {:?}", shape.messages));
-        }
-        // Were this let through, a change in it would be passed over.
-        let system_keys = Api::ALL.iter().flat_map(|api| api.shape().keys(Field::System));
-        let foreign = system_keys.filter(|&key| !shape.keys(Field::System).any(|own| own == key));
-        if let Some(key) =
-            foreign.chain(shape.foreign.iter().copied()).find(|key| self.root.has(key))
-        {
-            return Err(format!("it has {key:?}, which belongs to another API"));
-        }
-        for (index, message) in self.messages().iter().enumerate() {
-            let at = |problem: &str| format!("at {}[{index}], {problem}", shape.messages);
-            let (role, _) = shape.read(&message.node).map_err(|problem| at(&problem))?;
-            if index == 0 && role == Role::System && !matches!(shape.system, System::Message(_)) {
-                return Err(at("it is a system message, which cannot come first"));
+    pub(super) fn new(
+        shape: &'static Shape,
+        which: &'static str,
+        parsed: Parsed,
+        model: Option<&str>,
+    ) -> Result<Self, Error> {
+        let Parsed { mut root, values } = parsed;
+        let rules = (shape.rules)(&root);
+        validate(shape, &rules, &root).map_err(|problem| invalid(shape, which, &problem))?;
+        let model = root.text_at(shape.model_key()).or(model).unwrap_or_default().to_owned();
+        let cache = (shape.cache)(&root, &model);
+        let end_marker =
+            rules.markers.and_then(|rules| Some(rules.lifetime(root.field(rules.key)?)));
+        let previous_response =
+            rules.server_history.and_then(|key| root.text_at(key)).map(str::to_owned);
+        let late_servers = late_servers(shape, &root);
+
+        let mut normalizer = Normalizer {
+            shape,
+            marker_rules: rules.markers,
+            markers: Vec::new(),
+            duplicate_key: None,
+        };
+        let mut read_field = |&(path, field): &(&str, Field)| {
+            let from_url = || {
+                (path == shape.model_key() && !model.is_empty()).then(|| Node::Text(model.clone()))
+            };
+            let mut node = root.take(path).or_else(from_url)?;
+            if let (Field::ToolServers, Node::List(servers)) = (field, &mut node) {
+                servers.retain(|server| {
+                    !server.node.text_at("name").is_some_and(|name| late_servers.contains(name))
+                });
             }
+            normalizer.field(path, field, node)
+        };
+        let fields = shape.fields.iter().map(&mut read_field).collect();
+        let twice = shape
+            .fields
+            .iter()
+            .find(|(path, _)| root.at(path).is_some())
+            .map(|(path, _)| shorten(path));
+        if let Some(key) = twice.or(normalizer.duplicate_key) {
+            return Err(invalid(shape, which, &format!("the key {key:?} is there twice")));
         }
-        Ok(())
+        let markers = normalizer.markers.into_iter().chain(end_marker).collect();
+        Ok(Self {
+            shape,
+            rules,
+            cache,
+            model,
+            fields,
+            markers,
+            end_marker,
+            previous_response,
+            values,
+        })
     }
 
-    /// The field at a dotted path.
-    pub(super) fn get(&self, path: &str) -> Option<&Node<'a>> {
-        self.root.at_path(path)
+    /// Each of the shape's fields, with its path and its kind.
+    pub(super) fn fields(&self) -> impl Iterator<Item = (&'static str, Field, Option<&Node>)> {
+        self.shape
+            .fields
+            .iter()
+            .zip(&self.fields)
+            .map(|(&(path, field), node)| (path, field, node.as_ref()))
     }
 
-    pub(super) fn messages(&self) -> &[Item<'a>] {
-        self.root.field(self.shape.messages).map_or(&[], Node::list)
+    pub(super) fn messages(&self) -> &[Item] {
+        let mut fields = self.fields();
+        fields
+            .find_map(|(_, field, node)| node.filter(|_| field == Field::Messages))
+            .map_or(&[], Node::list)
     }
 
-    /// Whether it adds to a history that the server holds.
-    pub(super) fn continues(&self) -> bool {
-        self.shape.keys(Field::Continuation).any(|key| self.root.has(key))
+    pub(super) fn role(&self, message: &Item) -> Option<Role> {
+        self.shape.role(&message.node)
     }
+}
+
+fn validate(shape: &Shape, rules: &Rules, root: &Node) -> Result<(), String> {
+    let is_one_string = shape.takes_one_string && root.text_at(shape.messages).is_some();
+    let messages = root.get(shape.messages).map_or(&[][..], Node::list);
+    if messages.is_empty() && !is_one_string && rules.server_history.is_none() {
+        return Err(format!("it has no list of {:?}", shape.messages));
+    }
+    // Were this let through, a change in it would be passed over.
+    let system_keys = Api::ALL.iter().flat_map(|api| api.shape().keys(Field::System));
+    let foreign = system_keys.filter(|&key| !shape.keys(Field::System).any(|own| own == key));
+    if let Some(key) = foreign.chain(shape.foreign.iter().copied()).find(|key| root.has(key)) {
+        return Err(format!("it has {key:?}, which belongs to another API"));
+    }
+    for (index, Item { node: message, .. }) in messages.iter().enumerate() {
+        let at = |problem: &str| format!("at {}[{index}], {problem}", shape.messages);
+        let role = shape.validate(message).map_err(|problem| at(&problem))?;
+        let is_prompt = index == 0 && role == Role::System && message.has(shape.content);
+        if is_prompt && matches!(shape.system, System::Parts(_)) {
+            return Err(at("it is a system message, which cannot come first"));
+        }
+    }
+    Ok(())
+}
+
+/// The tool servers that a message brings in, so that the prompt before it is as it was.
+fn late_servers(shape: &Shape, root: &Node) -> BTreeSet<String> {
+    let has_servers = shape.keys(Field::ToolServers).any(|key| root.has(key));
+    let messages = items(root.field(shape.messages).filter(|_| has_servers));
+    let parts = messages.flat_map(|message| items(message.field(shape.content)));
+    parts.filter_map(shape.added_server).map(str::to_owned).collect()
 }

@@ -2,14 +2,9 @@
 
 use std::fmt;
 
-use crate::check::body::{Body, check_size, invalid};
-use crate::check::parse::parse;
+use crate::check::body::Body;
 use crate::error::Error;
 use crate::wire::api::Api;
-use crate::wire::json::Json;
-use crate::wire::markers::{LIMIT, each_marker};
-
-const BODY: &str = "the body";
 
 /// Why a request to Anthropic or Bedrock is not cached, or is refused, for its markers.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -33,7 +28,8 @@ impl fmt::Display for MarkerFault {
     }
 }
 
-/// Finds the first fault in a request's cache markers. Only Anthropic and Bedrock can have one.
+/// Finds the first fault in a request's cache markers. Only a request to Anthropic, to Bedrock
+/// or to Claude behind a Chat gateway can have one.
 ///
 /// ```
 /// use dateline::check::{MarkerFault, find_marker_fault};
@@ -47,20 +43,16 @@ impl fmt::Display for MarkerFault {
 /// # Errors
 /// As for [`find_break`](crate::check::find_break), on every API.
 pub fn find_marker_fault(api: Api, body: &str) -> Result<Option<MarkerFault>, Error> {
-    let shape = api.shape();
-    check_size(shape, BODY, body)?;
-    Body::read(shape, BODY, body)?;
-    let Some(key) = shape.marking.limited_key() else { return Ok(None) };
-    // Read again as written, since a `Body` has no markers left.
-    let root = parse(body, None).map_err(|error| invalid(shape, BODY, &error))?;
-    let lists = shape.fields.iter().filter(|field| field.1.is_prompt());
-    let mut long = Vec::new();
-    for holder in lists.filter_map(|field| root.at_path(field.0)).chain([&root]) {
-        each_marker(holder, key, &mut |is_long| long.push(is_long));
-    }
-    Ok(match long.len() {
+    Ok(marker_fault(&Body::read(api.shape(), "the body", body, None)?))
+}
+
+pub(super) fn marker_fault(body: &Body) -> Option<MarkerFault> {
+    let limit = body.rules.markers?.limit?;
+    match body.markers.len() {
         0 => Some(MarkerFault::Missing),
-        count if count > LIMIT => Some(MarkerFault::TooMany),
-        _ => long.windows(2).any(|pair| pair == [false, true]).then_some(MarkerFault::OutOfOrder),
-    })
+        count if count > limit => Some(MarkerFault::TooMany),
+        _ => {
+            body.markers.windows(2).any(|pair| pair[0] < pair[1]).then_some(MarkerFault::OutOfOrder)
+        }
+    }
 }

@@ -1,8 +1,8 @@
 //! Why a provider's prompt cache missed.
 //!
 //! It reads the request bodies of any harness, whether or not that uses the rest of this crate,
-//! in the order in which the provider's cache does, and reports the first change that the model
-//! would see.
+//! in the order in which the provider's cache does. An [`Audit`] accounts for every miss in a log.
+//! [`find_break`] compares two requests, and reports the first change that the model would see:
 //!
 //! ```
 //! use dateline::check::{Cause, find_break};
@@ -16,22 +16,22 @@
 //! println!("{found}");
 //! # Ok::<(), dateline::Error>(())
 //! ```
-//!
-//! These are not breaks: a last message that only grew, blocks added to input that had no answer
-//! yet, moved cache markers, sampling settings, a tool server's credentials, a string in place of
-//! one text part, JSON's spacing and escapes, and key order outside schemas and tool data.
 
+mod audit;
 mod body;
 mod cause;
 mod dates;
+mod diagnose;
 mod diff;
 mod find;
 mod markers;
+mod normalize;
 mod parse;
+mod quote;
 mod report;
-mod shared;
 mod tree;
 
+pub use self::audit::{Audit, Exchange, Finding, Outcome, Summary};
 pub use self::cause::Cause;
 pub use self::find::{assert_extends, find_break};
 pub use self::markers::{MarkerFault, find_marker_fault};

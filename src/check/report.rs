@@ -2,9 +2,13 @@
 
 use std::fmt::{self, Write};
 
-use crate::check::cause::{Cause, Diagnosis};
-use crate::check::diff::{Place, Step};
-use crate::check::shared::common_prefix;
+use crate::check::cause::Cause;
+use crate::check::diagnose::Diagnosis;
+use crate::check::diff::{Location, Step, common_prefix};
+use crate::check::quote::{HIDDEN, is_read, quote};
+use crate::check::tree::Node;
+use crate::wire::json::Json;
+use crate::wire::shape::Shape;
 
 /// The first change between two requests that the model would see. It prints like this:
 ///
@@ -29,20 +33,17 @@ pub struct PrefixBreak {
 }
 
 impl PrefixBreak {
-    pub(super) fn new(found: &Diagnosis<'_>, lost: f64) -> Self {
+    pub(super) fn new(shape: &Shape, found: &Diagnosis<'_>, lost: f64) -> Self {
         let leaf @ Step { before, after, .. } = found.steps[found.steps.len() - 1];
-        let texts = leaf.texts();
-        let json = [before, after]
-            .map(|node| node.filter(|_| texts.is_none()).map(|node| node.json(false)));
-        let [old, new] =
-            texts.map_or([json[0].as_deref(), json[1].as_deref()], |(a, b)| [Some(a), Some(b)]);
+        let [old, new] = [before, after].map(|node| Some(shown(shape, found, node?)));
+        let (old, new) = (old.as_deref(), new.as_deref());
         let at = old.zip(new).map_or(0, |(old, new)| common_prefix(old, new));
         let show =
             |text: Option<&str>| text.map_or_else(|| "(nothing)".into(), |text| excerpt(text, at));
         Self {
             cause: found.cause,
             path: path(found.steps),
-            offset: texts.map(|_| at),
+            offset: leaf.texts().map(|(old, new)| common_prefix(old, new)),
             block: found.block.map(str::to_owned),
             before: show(old),
             after: show(new),
@@ -88,6 +89,19 @@ impl PrefixBreak {
 
 impl fmt::Display for PrefixBreak {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_change(f)?;
+        match self.lost * 100.0 {
+            ..1.0 => write!(f, "\n  under 1%")?,
+            percent => write!(f, "\n  {percent:.0}%")?,
+        }
+        let fate = if self.ends { "no longer sent" } else { "processed again" };
+        write!(f, " of the prompt is {fate}\n  help: {}", self.cause.remedy())
+    }
+}
+
+impl PrefixBreak {
+    /// Writes where the change is, and what stood there before and after.
+    pub(super) fn write_change(&self, f: &mut impl Write) -> fmt::Result {
         write!(f, "prefix broken at {}", self.path)?;
         if let Some(offset) = self.offset {
             write!(f, ", byte {offset}")?;
@@ -95,25 +109,34 @@ impl fmt::Display for PrefixBreak {
         if let Some(block) = &self.block {
             write!(f, ", block {block:?}")?;
         }
-        writeln!(f, ": {}\n  before: {}\n  after:  {}", self.cause, self.before, self.after)?;
-        match self.lost * 100.0 {
-            ..1.0 => write!(f, "  under 1%")?,
-            percent => write!(f, "  {percent:.0}%")?,
-        }
-        let fate = if self.ends { "no longer sent" } else { "processed again" };
-        write!(f, " of the prompt is {fate}\n  help: {}", self.cause.remedy())
+        write!(f, ": {}\n  before: {}\n  after:  {}", self.cause, self.before, self.after)
     }
+}
+
+/// What may be shown of `node`, which is one side of the difference.
+fn shown(shape: &Shape, found: &Diagnosis<'_>, node: &Node) -> String {
+    let mut keys = found.steps.iter().filter_map(|step| match step.location {
+        Location::Key(key) => Some(key),
+        Location::Item { .. } => None,
+    });
+    if found.cause == Cause::Settings {
+        // No model reads a setting. Only the model's own name is surely no secret.
+        let model = node.text().filter(|_| keys.next() == Some(shape.model_key()));
+        return model.unwrap_or(HIDDEN).to_owned();
+    }
+    let in_free_form = found.steps.iter().filter_map(|step| step.before).any(Node::is_verbatim);
+    quote(shape, node, in_free_form || keys.next_back().is_some_and(|key| is_read(shape, key)))
 }
 
 fn path(steps: &[Step<'_>]) -> String {
     let mut path = String::new();
     for step in steps {
-        let _ = match step.place {
-            Place::Key(key) if path.is_empty() => path.write_str(key),
-            Place::Key(key) => write!(path, ".{}", key.escape_debug()),
-            Place::Item { index: Some(index), .. } => write!(path, "[{index}]"),
+        let _ = match step.location {
+            Location::Key(key) if path.is_empty() => path.write_str(key),
+            Location::Key(key) => write!(path, ".{}", key.escape_debug()),
+            Location::Item { index: Some(index), .. } => write!(path, "[{index}]"),
             // What was written is a bare string, with nothing further down.
-            Place::Item { index: None, .. } => break,
+            Location::Item { index: None, .. } => break,
         };
     }
     path

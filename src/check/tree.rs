@@ -1,34 +1,37 @@
-//! A JSON tree that keeps key order and borrows its text.
+//! A JSON tree that keeps key order, which `serde_json::Value` may not.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use serde_json::Value;
 
 use crate::block::splice::is_only_blocks;
+use crate::digest::Digest;
+use crate::wire::digest::scalar;
 use crate::wire::json::Json;
+use crate::wire::markers::Lifetime;
 
-pub(super) enum Node<'a> {
+pub(super) enum Node {
     /// Null, a boolean or a number.
     Scalar(Value),
-    Text(Cow<'a, str>),
-    List(Vec<Item<'a>>),
-    Object(Object<'a>),
+    Text(String),
+    List(Vec<Item>),
+    Object(Object),
 }
 
-pub(super) struct Item<'a> {
+pub(super) struct Item {
     /// Its index as written, or `None` for the item that a bare string stands for.
     pub(super) index: Option<u32>,
-    pub(super) node: Node<'a>,
+    /// The last cache marker within it, or straight after it.
+    pub(super) marker: Option<Lifetime>,
+    pub(super) node: Node,
 }
 
-pub(super) struct Object<'a> {
+pub(super) struct Object {
     /// As written if `verbatim`, else in [`envelope_order`].
-    pub(super) fields: Vec<(Cow<'a, str>, Node<'a>)>,
-    /// Whether the model sees it as JSON, so that key order counts.
+    pub(super) fields: Vec<(String, Node)>,
+    /// Whether the model sees it as JSON, so that key order counts. The other objects are
+    /// envelopes, which the server unpacks.
     pub(super) verbatim: bool,
-    /// Where the text of its first key starts in the body, or 0 if that is not known.
-    pub(super) start: u32,
 }
 
 /// Whether a key says what its object is, rather than what it holds.
@@ -40,17 +43,43 @@ pub(super) fn envelope_order(a: &str, b: &str) -> Ordering {
     (!is_label(a), a).cmp(&(!is_label(b), b))
 }
 
-impl<'a> Node<'a> {
-    /// An envelope's object with one label and one other field.
-    pub(super) fn labelled(label: [&'static str; 2], key: &'static str, value: Self) -> Self {
-        let fields = vec![(label[0].into(), Self::Text(label[1].into())), (key.into(), value)];
-        Self::Object(Object { fields, verbatim: false, start: 0 })
+impl Node {
+    /// A list of one envelope, with one label and one other field, that a bare string stands for.
+    pub(super) fn spelled_out(label: (&str, &str), key: &str, value: Self) -> Self {
+        let fields = vec![(label.0.into(), Self::Text(label.1.into())), (key.into(), value)];
+        let node = Self::Object(Object { fields, verbatim: false });
+        Self::List(vec![Item { index: None, marker: None, node }])
     }
 
-    pub(super) fn list(&self) -> &[Item<'a>] {
-        match self {
-            Self::List(items) => items,
-            _ => &[],
+    pub(super) fn list(&self) -> &[Item] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    pub(super) fn fields(&self) -> &[(String, Self)] {
+        if let Self::Object(object) = self { &object.fields } else { &[] }
+    }
+
+    pub(super) fn is_verbatim(&self) -> bool {
+        matches!(self, Self::Object(Object { verbatim: true, .. }))
+    }
+
+    /// An object's value under `key`, unless it is null.
+    pub(super) fn get(&self, key: &str) -> Option<&Self> {
+        let (_, node) = self.fields().iter().find(|(name, _)| name == key)?;
+        Some(node).filter(|node| !matches!(node, Self::Scalar(Value::Null)))
+    }
+
+    /// Moves out the value at a path such as `toolConfig.tools`.
+    pub(super) fn take(&mut self, path: &str) -> Option<Self> {
+        let Self::Object(Object { fields, .. }) = self else { return None };
+        let (key, rest) =
+            path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
+        let at = fields.iter().position(|(name, _)| name == key)?;
+        match rest {
+            Some(rest) => fields[at].1.take(rest),
+            None => {
+                Some(fields.remove(at).1).filter(|node| !matches!(node, Self::Scalar(Value::Null)))
+            }
         }
     }
 
@@ -73,59 +102,65 @@ impl<'a> Node<'a> {
         verdict == Some(true)
     }
 
-    /// The bytes of its texts, which stand in for tokens.
+    /// The bytes of its texts.
     pub(super) fn weight(&self) -> usize {
         let mut bytes = 0;
         self.each_text(&mut |text| bytes += text.len());
         bytes
     }
 
-    /// Compact JSON. With `sorted` keys, two nodes that differ only in key order give the same.
-    pub(super) fn json(&self, sorted: bool) -> String {
-        let quote = |text: &str| Value::from(text).to_string();
+    /// The digest of `before`, followed by this.
+    pub(super) fn digest(&self, before: Digest) -> Digest {
         match self {
-            Self::Scalar(value) => value.to_string(),
-            Self::Text(text) => quote(text),
-            Self::List(items) => match &items[..] {
-                [Item { index: None, node }] if !sorted => {
-                    node.field("text").unwrap_or(node).json(false)
-                }
-                _ => {
-                    let items: Vec<_> = items.iter().map(|item| item.node.json(sorted)).collect();
-                    format!("[{}]", items.join(","))
-                }
-            },
-            Self::Object(object) => {
-                let field =
-                    |(key, node): &(Cow<'_, str>, Self)| quote(key) + ":" + &node.json(sorted);
-                let mut fields: Vec<_> = object.fields.iter().map(field).collect();
-                if sorted {
-                    fields.sort_unstable();
-                }
-                format!("{{{}}}", fields.join(","))
+            Self::Scalar(value) => before.chain(scalar(value)),
+            Self::Text(text) => before.then(text),
+            Self::List(items) => {
+                items.iter().fold(before, |digest, item| item.node.digest(digest)).then("]")
             }
+            Self::Object(object) => object
+                .fields
+                .iter()
+                .fold(before, |digest, (key, node)| node.digest(digest.then(key)))
+                .then("}"),
+        }
+    }
+
+    /// A digest that is the same for any order of keys.
+    pub(super) fn unordered_digest(&self) -> Digest {
+        match self {
+            Self::List(items) => items
+                .iter()
+                .map(|item| item.node.unordered_digest())
+                .fold(Digest::of("["), Digest::chain),
+            Self::Object(object) => {
+                let fields =
+                    object.fields.iter().map(|(key, node)| node.unordered_digest().then(key).0);
+                Digest(fields.fold(0, u64::wrapping_add)).then("}")
+            }
+            Self::Scalar(_) | Self::Text(_) => self.digest(Digest::default()),
         }
     }
 }
 
-impl Json for Node<'_> {
+impl Json for Node {
+    fn field(&self, key: &str) -> Option<&dyn Json> {
+        self.get(key).map(|node| node as &dyn Json)
+    }
+
+    fn item(&self, index: usize) -> Option<&dyn Json> {
+        self.list().get(index).map(|item| &item.node as &dyn Json)
+    }
+
     fn text(&self) -> Option<&str> {
-        match self {
-            Self::Text(text) => Some(text),
-            _ => None,
-        }
+        if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    fn items(&self) -> Option<impl Iterator<Item = &Self>> {
-        matches!(self, Self::List(_)).then(|| self.list().iter().map(|item| &item.node))
+    fn is_true(&self) -> bool {
+        matches!(self, Self::Scalar(Value::Bool(true)))
     }
 
-    fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
-        let fields = if let Self::Object(object) = self { &object.fields[..] } else { &[] };
-        fields
-            .iter()
-            .map(|(key, node)| (&**key, node))
-            .filter(|(_, node)| !matches!(node, Self::Scalar(Value::Null)))
+    fn is_list(&self) -> bool {
+        matches!(self, Self::List(_))
     }
 
     fn is_object(&self) -> bool {

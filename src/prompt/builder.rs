@@ -1,14 +1,14 @@
 //! Declaring a prompt.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
-use std::{fmt, mem};
 
 use crate::error::Error;
 use crate::prompt::layout::{Layout, Measure};
 use crate::prompt::section::{Kind, Section};
 use crate::prompt::source::{Origin, Source};
-use crate::prompt::value::Value;
+use crate::prompt::values::prepare;
 use crate::prompt::{Definition, Prompt};
 use crate::time::clock::Clock;
 use crate::time::line::DateStyle;
@@ -113,31 +113,30 @@ impl PromptBuilder {
     /// Checks the sections and prepares their fixed text.
     ///
     /// # Errors
-    /// [`Error::InvalidSection`] for a duplicate or bad name, [`DateStyle::WithTime`] outside a
+    /// [`Error::InvalidSection`] for a duplicate or bad name, a time of day or a repeat outside a
     /// turn, an optional turn section, or a date that is optional, cut or limited to some agents.
     /// [`Error::TooLarge`] for fixed text over 16 MiB.
     pub fn build(self) -> Result<Prompt, Error> {
-        let Self { clock, mut sections, separator, mut note, measure, require_zone } = self;
+        let Self { clock, mut sections, separator, note, measure, require_zone } = self;
         if !sections.iter().any(|section| section.kind == Kind::Date) {
             sections.insert(0, Section::date(DateStyle::Iso));
         }
-        for section in &mut sections {
+        let mut positions = BTreeMap::new();
+        for (position, section) in sections.iter_mut().enumerate() {
             section.validate()?;
-            if let Origin::Fixed(text) = &mut section.source.0 {
-                let text = mem::take(text);
-                let value = Value::prepare(section, text.into())?;
-                section.source = value.text().unwrap_or_default().into();
+            if positions.insert(section.name.clone(), position).is_some() {
+                return Err(section.invalid("is declared twice; remove or rename one"));
+            }
+            if let Origin::Fixed(text) = &section.source.0 {
+                let body = prepare(section, &section.name, text.into())?;
+                if body.is_none() && section.kind == Kind::Date {
+                    return Err(section.invalid("is blank; use Section::date"));
+                }
+                section.source = body.unwrap_or_default().into_owned().into();
             }
         }
-        let mut names = BTreeSet::new();
-        if let Some(twin) = sections.iter().find(|section| !names.insert(&section.name)) {
-            return Err(twin.invalid("is declared twice; remove or rename one"));
-        }
-        if note.trim().is_empty() || sections.iter().all(Section::is_bare) {
-            note.clear();
-        }
         let layout = Layout::new(&sections, separator, note, measure);
-        Ok(Prompt(Arc::new(Definition { clock, require_zone, sections, layout })))
+        Ok(Prompt(Arc::new(Definition { clock, require_zone, sections, positions, layout })))
     }
 }
 

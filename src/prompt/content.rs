@@ -1,6 +1,7 @@
 //! What a source has to say.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// A section's value at one render. Text converts to it, and `None` to [`Absent`](Self::Absent).
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -8,12 +9,33 @@ use std::borrow::Cow;
 pub enum Content {
     /// The whole current value. Blank text counts as [`Absent`](Self::Absent).
     Text(String),
+    /// Texts under keys that are known only at run time, such as files by their paths. Each is a
+    /// block of its own, named `SECTION/KEY`. See [`items`](Self::items).
+    Items(BTreeMap<String, String>),
     /// There is no value. If the model was told one, it is retracted once.
-    ///
-    /// To retire a section, keep its name with this as its source.
     Absent,
-    /// The value is not known, as when its source timed out. What the model was told stands.
+    /// The value is not known, as when its source timed out. The last value stays in force.
     Unavailable,
+}
+
+impl Content {
+    /// The whole set of a section's items, from pairs of a key and a text.
+    ///
+    /// A key is any text of 1 to 1,024 bytes, and of two pairs with one key the later counts. An
+    /// item with blank text is left out, and an empty set counts as [`Absent`](Self::Absent).
+    ///
+    /// ```
+    /// use dateline::{Content, PromptBuilder, Session, SystemClock};
+    ///
+    /// let skills = Content::items([("pdf", "Reads PDF files."), ("sql", "Queries the database.")]);
+    /// let prompt = PromptBuilder::new(SystemClock::utc()).context("skills", skills).build()?;
+    /// let sent = prompt.one_shot(&Session::new())?;
+    /// assert!(sent.contains("<context name=\"skills/pdf\">\nReads PDF files.\n</context>"));
+    /// # Ok::<(), dateline::Error>(())
+    /// ```
+    pub fn items(pairs: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        Self::Items(pairs.into_iter().map(|(key, text)| (key.into(), text.into())).collect())
+    }
 }
 
 impl From<String> for Content {

@@ -1,73 +1,117 @@
-//! The steps of a render.
+//! The steps of a render. None of them changes the session, so an error leaves it as it was.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use crate::block::syntax::blocks;
+use crate::block::Tag;
+use crate::digest::Digest;
 use crate::error::Error;
 use crate::prompt::Definition;
-use crate::prompt::layout::Piece;
+use crate::prompt::names::Names;
+use crate::prompt::prefix::{self, Pins, Prefix};
 use crate::prompt::rendered::Rendered;
-use crate::prompt::section::Placement;
-use crate::prompt::session::{Pins, Session};
-use crate::prompt::source::Scope;
-use crate::prompt::turn::body_to_tell;
-use crate::prompt::value::Value;
+use crate::prompt::section::Section;
+use crate::prompt::session::Session;
+use crate::prompt::source::Origin;
+use crate::prompt::stamps::Stamps;
+use crate::prompt::told;
+use crate::prompt::transcript::Transcript;
+use crate::prompt::turn::{Truth, Turn};
+use crate::prompt::values::{LastValue, Values};
 use crate::time::moment::Moment;
 
+/// What a render gives the session to remember.
+pub(super) struct Memory {
+    new_prefix: Option<(Arc<Prefix>, Pins)>,
+    start: Option<Digest>,
+    last_values: BTreeMap<String, LastValue>,
+    newly_told: BTreeMap<String, Tag>,
+    undelivered_notices: BTreeSet<u64>,
+    stamps: Option<Stamps>,
+}
+
+impl Memory {
+    pub(super) fn store_in(self, session: &mut Session) {
+        if let Some((prefix, pins)) = self.new_prefix {
+            (session.prefix, session.pins) = (Some(prefix), Some(pins));
+        }
+        session.start = self.start;
+        session.last_values = self.last_values;
+        session.told.extend(self.newly_told);
+        session.notices.queued.retain(|(number, _)| self.undelivered_notices.contains(number));
+        if let Some(stamps) = self.stamps {
+            session.stamps = stamps;
+        }
+    }
+}
+
 impl Definition {
-    /// Returns new pins too, if they are due.
     pub(super) fn render(
         &self,
         session: &Session,
-        texts: impl IntoIterator<Item: AsRef<str>>,
-    ) -> Result<(Rendered, Option<Pins>), Error> {
+        transcript: &Transcript<'_>,
+    ) -> Result<(Rendered, Memory), Error> {
         let now = self.now(session)?;
-        let scope = Scope { now: &now, session };
-        let values = self.sections.iter().map(|section| Value::ask(section, &scope));
-        let values = values.collect::<Result<Vec<_>, _>>()?;
-        let sections = || self.sections.iter().zip(&values);
-        let pins = (session.pins.as_ref()).filter(|pins| pins.agent.as_deref() == session.agent());
+        let continues = transcript.continues(session.start);
+        let Values { mut present, unavailable, last } =
+            Values::ask(self, session, &now, continues)?;
 
-        let mut pieces = Vec::new();
-        for (index, (section, value)) in sections().enumerate() {
-            let body = match (section.placement, pins) {
-                (Placement::Turn, _) => None,
-                (Placement::Pinned, Some(pins))
-                    if !pins.renew || matches!(value, Value::Unavailable) =>
-                {
-                    pins.texts.get(&section.name).map(String::as_str)
-                }
-                _ => value.text(),
-            };
-            pieces.extend(body.map(|body| Piece { index, section, body }));
-        }
-        let new_pins = pins.is_none_or(|pins| pins.renew).then(|| take_pins(session, &pieces));
-        let shed =
-            session.budget().map_or(Ok(Vec::new()), |budget| self.layout.shed(&pieces, budget))?;
-        pieces.retain(|piece| !shed.contains(&piece.section.name));
-        let prefix = self.layout.join(pieces.iter());
-        let in_prefix: BTreeMap<_, _> =
-            pieces.iter().map(|piece| (&piece.section.name, piece.body)).collect();
+        let chosen = prefix::choose(self, session, transcript, &present)?;
+        let shed = &chosen.prefix.shed;
+        present.retain(|value| {
+            value.section.priority.is_none() || !shed.contains(&value.section.name)
+        });
 
-        let mut latest = BTreeMap::new();
-        for text in texts {
-            latest.extend(
-                blocks(text.as_ref())
-                    .map(|block| (block.name.to_owned(), (block.tag, block.body.to_owned()))),
-            );
+        let names = Names { prompt: self, session };
+        let mut told = told::read(&names, &chosen, transcript);
+        let notices = session.notices.undelivered(&told, transcript)?;
+        let mut newly_told = names.newly_told(&present, &told);
+
+        // Each step takes its names out of `told`, which leaves those that have no value.
+        let mut turn = Turn::new(transcript);
+        for value in &present {
+            let told = told.remove(&*value.name).unwrap_or_default();
+            turn.tell(&Truth::of_value(value, &told, &now), &told);
         }
-        let (mut turn, mut unavailable) = (Vec::new(), Vec::new());
-        for (section, value) in sections() {
-            let name = &section.name;
-            if matches!(value, Value::Unavailable) {
-                unavailable.push(name.clone());
+        let mut stamps = None;
+        if let Some((position, section)) = self.time_section(session) {
+            let told = told.remove(section.name.as_str()).unwrap_or_default();
+            if transcript.at_user_message {
+                let stamps =
+                    stamps.insert(session.stamps.advance(&told.mentions, transcript, &now));
+                turn.stamp(
+                    &Truth::new(position, (&section.name).into(), Tag::Context, stamps.line()),
+                    told,
+                );
+                newly_told.insert(section.name.clone(), Tag::Context);
             }
-            let value = if shed.contains(name) { &Value::Absent } else { value };
-            let body =
-                body_to_tell(section, value, latest.get(name), in_prefix.get(name).copied())?;
-            turn.extend(body.map(|body| section.tag().wrap(name, body)));
         }
-        Ok((Rendered { prefix, turn: turn.join("\n"), now, shed, unavailable }, new_pins))
+        for (position, notice) in (names.last_position() + 1..).zip(&notices) {
+            let told = told.remove(notice.name.as_str()).unwrap_or_default();
+            turn.tell(&Truth::of_notice(position, notice), &told);
+        }
+        for (name, told) in told {
+            if let Some(tag) = names.tag(&name).filter(|_| !session.notices.has_issued(&name)) {
+                turn.tell(&Truth::absent(names.position(&name), name, tag, &told), &told);
+            }
+        }
+
+        let rewrote = transcript.has_reply && (!continues || chosen.differs_from_last(session));
+        let rendered =
+            Rendered::new(chosen.prefix.clone(), turn.finish(), now, unavailable, rewrote);
+        let memory = Memory {
+            new_prefix: match chosen.pins {
+                Cow::Owned(pins) => Some((chosen.prefix, pins)),
+                Cow::Borrowed(_) => None,
+            },
+            start: transcript.start.or(session.start.filter(|_| continues)),
+            last_values: last,
+            newly_told,
+            undelivered_notices: notices.iter().map(|notice| notice.number).collect(),
+            stamps,
+        };
+        Ok((rendered, memory))
     }
 
     fn now(&self, session: &Session) -> Result<Moment, Error> {
@@ -77,11 +121,12 @@ impl Definition {
             None => Ok(self.clock.now()),
         }
     }
-}
 
-fn take_pins(session: &Session, pieces: &[Piece<'_>]) -> Pins {
-    let texts = (pieces.iter())
-        .filter(|piece| piece.section.placement == Placement::Pinned)
-        .map(|piece| (piece.section.name.clone(), piece.body.to_owned()));
-    Pins { agent: session.agent().map(str::to_owned), texts: texts.collect(), renew: false }
+    fn time_section(&self, session: &Session) -> Option<(usize, &Section)> {
+        let stamps = |section: &Section| matches!(section.source.0, Origin::Stamp);
+        self.sections
+            .iter()
+            .enumerate()
+            .find(|(_, section)| stamps(section) && section.applies_to(session.agent()))
+    }
 }

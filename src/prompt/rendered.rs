@@ -1,26 +1,41 @@
 //! The result of a render.
 
-use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
-use crate::block::splice;
-use crate::block::syntax::Tag;
-use crate::prompt::layout::Prefix;
+use crate::block::{Tag, splice};
+use crate::prompt::prefix::Prefix;
+use crate::prompt::turn::TurnBlock;
 use crate::time::moment::Moment;
 
 /// What to send: the [`system`](Self::system) prompt, and the blocks that are new this
 /// [`turn`](Self::turn). `Display` previews both.
 #[derive(Clone, Debug)]
+#[must_use = "the model learns nothing until the system prompt and the turn are sent"]
 pub struct Rendered {
-    pub(super) prefix: Prefix,
-    pub(super) turn: String,
-    pub(super) now: Moment,
-    pub(super) shed: Vec<String>,
-    pub(super) unavailable: Vec<String>,
+    prefix: Arc<Prefix>,
+    blocks: Vec<TurnBlock>,
+    /// All the blocks, joined.
+    turn: String,
+    now: Moment,
+    unavailable: Vec<String>,
+    rewrote: bool,
 }
 
 impl Rendered {
-    /// The static prefix. By default the date is not in it.
+    pub(super) fn new(
+        prefix: Arc<Prefix>,
+        blocks: Vec<TurnBlock>,
+        now: Moment,
+        unavailable: Vec<String>,
+        rewrote: bool,
+    ) -> Self {
+        let mut rendered = Self { prefix, blocks, turn: String::new(), now, unavailable, rewrote };
+        rendered.turn = rendered.join(|_| true);
+        rendered
+    }
+
+    /// The prefix, which is the system prompt. By default the date is not in it.
     #[must_use]
     pub fn system(&self) -> &str {
         &self.prefix.text
@@ -30,7 +45,8 @@ impl Rendered {
     /// the rest. Together they are exactly [`system`](Self::system); either may be empty.
     #[must_use]
     pub fn system_parts(&self) -> (&str, &str) {
-        self.system().split_at(self.prefix.shared)
+        // A store that has changed the text may have moved the place.
+        self.system().split_at_checked(self.prefix.shared).unwrap_or((self.system(), ""))
     }
 
     /// The blocks that say something new. Send them, and keep them in the history.
@@ -50,7 +66,7 @@ impl Rendered {
     }
 
     /// Appends the turn's context to the last tool result, the one place that every model keeps in
-    /// the middle of a tool loop.
+    /// the middle of a tool loop. Stamps and repeats are left for the user's next message.
     ///
     /// Returns the turn's instruction blocks, if any. Models distrust instructions in a result, so
     /// send these as user text after it.
@@ -67,14 +83,26 @@ impl Rendered {
     /// ```
     #[must_use = "instruction blocks must be sent as user text after the result"]
     pub fn add_to_result(&self, tool_text: &mut String) -> Option<String> {
-        self.turn()?;
-        splice::append(tool_text, &self.only(Tag::Context));
-        Some(self.only(Tag::Instructions).into_owned()).filter(|blocks| !blocks.is_empty())
+        let with_tag = |tag| self.join(|block| block.tag == tag && !block.needs_user_message);
+        splice::append(tool_text, &with_tag(Tag::Context));
+        Some(with_tag(Tag::Instructions)).filter(|blocks| !blocks.is_empty())
     }
 
-    /// The turn's blocks that have this tag.
-    pub(crate) fn only(&self, tag: Tag) -> Cow<'_, str> {
-        splice::strip(&self.turn, |block| block.tag != tag)
+    /// Some of the turn's blocks, as one text.
+    pub(crate) fn join(&self, chosen: impl Fn(&TurnBlock) -> bool) -> String {
+        let texts =
+            self.blocks.iter().filter(|block| chosen(block)).map(|block| block.text.as_str());
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
+    /// Whether this render gave a running conversation another prefix, or found it starting
+    /// otherwise, than the last render did. It is true once for each such change.
+    ///
+    /// Current Claude models then refuse the signed thinking that the history holds. `wire` leaves
+    /// that out by itself; if you send your own messages, remove it from them.
+    #[must_use]
+    pub fn rewrote(&self) -> bool {
+        self.rewrote
     }
 
     /// The moment that was rendered, in the session's zone.
@@ -86,10 +114,11 @@ impl Rendered {
     /// The optional sections dropped to fit the budget, in the order in which they went.
     #[must_use]
     pub fn shed(&self) -> &[String] {
-        &self.shed
+        &self.prefix.shed
     }
 
-    /// The sections whose source had no value to give.
+    /// The sections whose source had no value to give, and then any other keys of the session that
+    /// are set to [`Unavailable`](crate::Content::Unavailable).
     #[must_use]
     pub fn unavailable(&self) -> &[String] {
         &self.unavailable

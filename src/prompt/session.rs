@@ -1,52 +1,75 @@
 //! What belongs to one conversation. Its stored form is frozen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::block::Tag;
+use crate::digest::Digest;
 use crate::prompt::content::Content;
+use crate::prompt::notices::Notices;
+use crate::prompt::prefix::{Pins, Prefix};
+use crate::prompt::sent::Sent;
+use crate::prompt::stamps::Stamps;
+use crate::prompt::values::LastValue;
 use crate::time::zone::Zone;
 
-/// One conversation's agent, zone, budget, values and pins. Store it beside the history.
+/// What is true for one conversation, and what was sent in it. Store it beside the history, with
+/// serde.
 ///
-/// It does not record what the model has been told: that is read back from the history, so a
-/// retry, a rewind or a compaction needs no bookkeeping. A fork is a clone.
+/// It holds the agent, the zone, the budget, the values, the queued notices and the prefix. Which
+/// blocks the model has been told is read back from the history, so a retry, a rewind or a
+/// compaction needs no bookkeeping. A fork is a clone, and a sub-agent is a [`child`](Self::child).
 ///
 /// ```
 /// use dateline::Session;
 ///
 /// let mut session = Session::new().with_agent("north").with_zone("Asia/Tokyo".parse()?);
 /// session.set("git", "2 files changed");
-///
-/// let child = session.clone().with_agent("researcher");
-/// assert_eq!(child.zone(), session.zone());
+/// assert_eq!(session.child("researcher").get("git"), Some("2 files changed"));
 ///
 /// let stored = serde_json::to_string(&session)?;
 /// assert_eq!(serde_json::from_str::<Session>(&stored)?, session);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(deny_unknown_fields)]
 pub struct Session {
     version: Version,
     agent: Option<String>,
     zone: Option<Zone>,
     budget: Option<usize>,
-    /// `None` is a removed key, which unlike one never set is retracted.
+    /// `None` is a removed key, which is absent. One that was never set is unavailable.
     #[serde(default)]
     pub(super) values: BTreeMap<String, Option<String>>,
     /// `None` until the first render.
     pub(super) pins: Option<Pins>,
-}
 
-/// The pinned sections as they stand in the prefix.
-#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
-pub(super) struct Pins {
-    /// The agent for which they were taken.
-    pub(super) agent: Option<String>,
-    /// Bodies, cut and escaped. A name that is not here is pinned as absent.
-    pub(super) texts: BTreeMap<String, String>,
-    /// Whether the next render takes them again.
-    pub(super) renew: bool,
+    // Version 1 ends here.
+    /// The keys whose value is a set of items. No key is both here and in `values`.
+    #[serde(default)]
+    pub(super) items: BTreeMap<String, BTreeMap<String, String>>,
+    /// The keys whose source is down, so that their value is only the last known.
+    #[serde(default)]
+    pub(super) unavailable: BTreeSet<String>,
+    #[serde(default)]
+    pub(super) last_values: BTreeMap<String, LastValue>,
+    #[serde(default)]
+    pub(super) notices: Notices,
+    #[serde(default)]
+    pub(super) prefix: Option<Arc<Prefix>>,
+    /// Stands for the words that the conversation starts with.
+    #[serde(default)]
+    pub(super) start: Option<Digest>,
+    /// The sections that have had a block. Their names stay ours when a deploy removes them.
+    #[serde(default)]
+    pub(super) told: BTreeMap<String, Tag>,
+    #[serde(default)]
+    pub(super) stamps: Stamps,
+    #[serde(default)]
+    pub(crate) sent: Sent,
 }
 
 impl Session {
@@ -94,15 +117,92 @@ impl Session {
         self.zone = Some(zone);
     }
 
+    /// A sub-agent's session: this one's zone, budget and values, and nothing of its conversation.
+    #[must_use]
+    pub fn child(&self, agent: impl Into<String>) -> Self {
+        let agent = Some(agent.into());
+        let mut last_values = self.last_values.clone();
+        last_values.retain(|_, last| last.agent == agent);
+        Self {
+            agent,
+            zone: self.zone.clone(),
+            budget: self.budget,
+            values: self.values.clone(),
+            items: self.items.clone(),
+            unavailable: self.unavailable.clone(),
+            last_values,
+            ..Self::default()
+        }
+    }
+
     /// Sets the value that a [`FromSession`](crate::FromSession) section of this name shows until
-    /// it is changed. Sources can also read it with [`Scope::get`](crate::Scope::get).
+    /// it is changed. Sources can also read text with [`Scope::get`](crate::Scope::get).
+    ///
+    /// [`Content::Unavailable`] keeps the value that the key has.
     pub fn set(&mut self, key: impl Into<String>, value: impl Into<Content>) {
-        let key = key.into();
-        match value.into() {
-            Content::Text(text) => self.values.insert(key, Some(text)),
-            Content::Absent => self.values.insert(key, None),
-            Content::Unavailable => self.values.remove(&key),
-        };
+        let (key, value) = (key.into(), value.into());
+        if value != Content::Unavailable {
+            self.values.remove(&key);
+            self.items.remove(&key);
+            self.unavailable.remove(&key);
+        }
+        match value {
+            Content::Text(text) => drop(self.values.insert(key, Some(text))),
+            Content::Items(items) => drop(self.items.insert(key, items)),
+            Content::Absent => drop(self.values.insert(key, None)),
+            Content::Unavailable => drop(self.unavailable.insert(key)),
+        }
+    }
+
+    /// Sets one of the [items](Content::items) of the section `name`, and leaves the others as
+    /// they are. If the section's value was text, the item replaces it.
+    ///
+    /// ```
+    /// use dateline::{FromSession, PromptBuilder, Session, SystemClock};
+    ///
+    /// let prompt = PromptBuilder::new(SystemClock::utc()).instructions("rules", FromSession).build()?;
+    /// let mut session = Session::new();
+    /// session.set_item("rules", "AGENTS.md", "Run the tests.");
+    /// let mut first = String::from("Fix the API.");
+    /// prompt.render(&mut session, [&first])?.add_to(&mut first);
+    ///
+    /// session.set_item("rules", "api/AGENTS.md", "For files in api/: keep old routes.");
+    /// assert_eq!(
+    ///     prompt.render(&mut session, [&first, "Go on."])?.turn().unwrap(),
+    ///     "<instructions name=\"rules/api/AGENTS.md\">\nFor files in api/: keep old routes.\n</instructions>"
+    /// );
+    /// # Ok::<(), dateline::Error>(())
+    /// ```
+    pub fn set_item(
+        &mut self,
+        name: impl Into<String>,
+        key: impl Into<String>,
+        text: impl Into<String>,
+    ) {
+        let name = name.into();
+        self.values.remove(&name);
+        self.unavailable.remove(&name);
+        self.items.entry(name).or_default().insert(key.into(), text.into());
+    }
+
+    /// Removes one of the items of the section `name`, so that it is retracted if it was told.
+    pub fn remove_item(&mut self, name: impl AsRef<str>, key: impl AsRef<str>) {
+        if let Some(items) = self.items.get_mut(name.as_ref()) {
+            items.remove(key.as_ref());
+        }
+    }
+
+    /// Queues a notice: an event to tell once, such as "src/lib.rs changed on disk."
+    ///
+    /// Notices are told in order, as context named `notice/1`, `notice/2` and so on. One stays
+    /// queued until a render finds it in input that has had a reply. Blank text is ignored.
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.notices.push(text.into());
+    }
+
+    /// Empties the queue of notices, and returns their texts in order.
+    pub fn take_notices(&mut self) -> Vec<String> {
+        mem::take(&mut self.notices.queued).into_iter().map(|(_, text)| text).collect()
     }
 
     /// Sets a value to [`Content::Absent`], so that it is retracted if it was told.
@@ -110,8 +210,8 @@ impl Session {
         self.set(key, Content::Absent);
     }
 
-    /// Lets the next render pin current values. Call it after a compaction, when the cache is
-    /// lost anyway. A section that is unavailable at that render keeps its pin.
+    /// Lets the next render pin current values. That happens by itself in a new conversation, after
+    /// a compaction and for another agent.
     ///
     /// # Cache effect
     /// Rewrites the prefix if a pinned section has changed.
@@ -146,14 +246,14 @@ impl Session {
     }
 }
 
-/// Stored as the number 1, and loaded from nothing else.
+/// Stored as the number 2. Version 1 loads too, as it lacks only fields that have defaults.
 #[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(try_from = "u64", into = "u64")]
 struct Version;
 
 impl From<Version> for u64 {
     fn from(_: Version) -> Self {
-        1
+        2
     }
 }
 
@@ -161,11 +261,11 @@ impl TryFrom<u64> for Version {
     type Error = String;
 
     fn try_from(version: u64) -> Result<Self, String> {
-        if version == u64::from(Self) {
+        if (1..=u64::from(Self)).contains(&version) {
             return Ok(Self);
         }
         Err(format!(
-            "the stored session has version {version}, and this release reads version 1; \
+            "the stored session has version {version}, and this release reads versions 1 and 2; \
              upgrade dateline"
         ))
     }

@@ -1,8 +1,10 @@
 //! Where a section's text comes from.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::digest::Digest;
 use crate::prompt::content::Content;
 use crate::prompt::session::Session;
 use crate::time::line::DateStyle;
@@ -13,6 +15,8 @@ use crate::time::moment::Moment;
 pub struct Scope<'a> {
     pub(super) now: &'a Moment,
     pub(super) session: &'a Session,
+    /// The session's values that the source has read, which its answer may quote.
+    pub(super) inputs: &'a Mutex<BTreeMap<String, Digest>>,
 }
 
 impl<'a> Scope<'a> {
@@ -31,7 +35,10 @@ impl<'a> Scope<'a> {
     /// The text that the session holds under `key`.
     #[must_use]
     pub fn get(&self, key: &str) -> Option<&'a str> {
-        self.session.get(key)
+        let text = self.session.get(key)?;
+        let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        inputs.insert(key.to_owned(), Digest::of(text));
+        Some(text)
     }
 }
 
@@ -86,7 +93,8 @@ impl ContextProvider for Box<dyn ContextProvider> {
     }
 }
 
-/// The source that shows the session's value of the section's name; see [`Session::set`].
+/// The source that shows the session's value of the section's name; see [`Session::set`] and
+/// [`Session::set_item`].
 ///
 /// A key that was never set is [`Content::Unavailable`].
 #[derive(Clone, Copy, Debug)]
@@ -102,6 +110,8 @@ pub(super) enum Origin {
     Fixed(String),
     Session,
     Date(DateStyle),
+    /// The time at which the user's message was sent.
+    Stamp,
     Provider(Arc<dyn ContextProvider>),
 }
 
@@ -109,8 +119,7 @@ impl From<Content> for Source {
     fn from(content: Content) -> Self {
         match content {
             Content::Text(text) => text.into(),
-            // Not fixed text, so that retired instructions keep their pin and their place.
-            no_text => (move |_: &Scope<'_>| no_text.clone()).into(),
+            other => (move |_: &Scope<'_>| other.clone()).into(),
         }
     }
 }
@@ -151,6 +160,7 @@ impl fmt::Debug for Source {
             Origin::Fixed(text) => write!(f, "Fixed({} bytes)", text.len()),
             Origin::Session => f.write_str("FromSession"),
             Origin::Date(style) => style.fmt(f),
+            Origin::Stamp => f.write_str("Stamp"),
             Origin::Provider(_) => f.write_str("Provider"),
         }
     }

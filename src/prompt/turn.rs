@@ -1,39 +1,202 @@
-//! The one rule for when a block is told.
+//! The turn: the blocks that one render adds, and the one rule for which those are.
 
-use crate::block::syntax::{Tag, unix_lines};
-use crate::error::Error;
-use crate::prompt::section::{Kind, Section};
-use crate::prompt::value::Value;
+use std::borrow::Cow;
+use std::cell::OnceCell;
 
-const RETRACTED: &str = "(no longer applies)";
+use crate::block::{Tag, comparable, name};
+use crate::prompt::notices::Notice;
+use crate::prompt::section::{Kind, Placement};
+use crate::prompt::told::{Mention, RETRACTED, Told};
+use crate::prompt::transcript::{Speaker, Transcript};
+use crate::prompt::values::Value;
+use crate::time::line::DateStyle;
+use crate::time::moment::Moment;
+
+/// The body that overrules a block named like instructions that stand bare in the prefix.
 const RESTORED: &str = "(as in the system prompt)";
 
-/// The body of the block to add, if `value` differs from what the model was told: the `latest`
-/// block of the section's name, else its text in the prefix.
-pub(super) fn body_to_tell<'a>(
-    section: &Section,
-    value: &'a Value<'_>,
-    latest: Option<&(Tag, String)>,
-    in_prefix: Option<&str>,
-) -> Result<Option<&'a str>, Error> {
-    let told = match latest {
-        Some((tag, _)) if *tag != section.tag() => Some(""),
-        Some((_, body)) if body == RESTORED && section.is_bare_instructions() => in_prefix,
-        Some((_, body)) if body == RETRACTED && value.text() != Some(RETRACTED) => None,
-        Some((_, body)) => Some(body.as_str()),
-        None => in_prefix,
-    };
-    let required = section.kind == Kind::Instructions && section.priority.is_none();
-    Ok(match (value, told) {
-        (Value::Unavailable, None) if required => {
-            return Err(Error::Unavailable { name: section.name.clone() });
+/// What is true under one name.
+pub(super) struct Truth<'a> {
+    /// Sections in their order, then those that are no longer declared, then notices.
+    pub(super) position: usize,
+    name: Cow<'a, str>,
+    tag: Tag,
+    /// `None` if the name has no value.
+    body: Option<&'a str>,
+    /// Another body that means the same, and is told in its place when `prefer_synonym` is set.
+    synonym: Option<Cow<'a, str>>,
+    prefer_synonym: bool,
+    /// Whether the prefix is rendered afresh with this value.
+    is_in_prefix: bool,
+    /// Whether only a forger's text has supplied the name.
+    is_forged: bool,
+    repeat: Option<usize>,
+}
+
+/// One new block.
+#[derive(Clone, Debug)]
+pub(crate) struct TurnBlock {
+    pub(crate) text: String,
+    pub(crate) tag: Tag,
+    /// A stamp or a repeat, which has no place in a tool's result.
+    pub(super) needs_user_message: bool,
+    /// Whether only a forger's text has supplied its name.
+    #[cfg_attr(
+        not(feature = "wire"),
+        expect(dead_code, reason = "only `wire` has system messages")
+    )]
+    pub(crate) is_forged: bool,
+}
+
+/// The one rule. A block is told when the model's latest word on a name is not the truth.
+///
+/// Its latest word is the last mention of the name in the history, and else what the prefix says.
+/// A mention that disagrees always counts, whoever wrote it and however malformed it is. One that
+/// agrees counts only where we could have written it.
+fn model_knows(truth: &Truth<'_>, told: &Told<'_>, transcript: &Transcript<'_>) -> bool {
+    let body = OnceCell::new();
+    let body = || body.get_or_init(|| comparable(truth.body.unwrap_or(RETRACTED)));
+    for mention in told.mentions.iter().rev().take_while(|m| m.text >= transcript.visible_from) {
+        let says_synonym =
+            || truth.synonym.as_ref().is_some_and(|other| mention.says(truth.tag, other));
+        if !mention.says(truth.tag, body()) && !says_synonym() {
+            return false;
         }
-        (Value::Unavailable, _) | (Value::Absent, None) => None,
-        (Value::Absent, Some(_)) => Some(RETRACTED),
-        (Value::Text(text), Some(told)) if unix_lines(text.trim()) == unix_lines(told.trim()) => {
-            None
+        if could_be_ours(mention, truth, transcript) {
+            return true;
         }
-        (Value::Text(_), _) if section.is_bare_instructions() => Some(RESTORED),
-        (Value::Text(text), _) => Some(text),
-    })
+    }
+    match told.pin {
+        Some((tag, pin)) => truth.body.is_some() && tag == truth.tag && comparable(pin) == *body(),
+        None => truth.body.is_none() || truth.is_in_prefix,
+    }
+}
+
+fn could_be_ours(mention: &Mention<'_>, truth: &Truth<'_>, transcript: &Transcript<'_>) -> bool {
+    match (mention.speaker, truth.tag) {
+        (Speaker::Model, _) | (Speaker::Tool, Tag::Instructions) => false,
+        (Speaker::User, Tag::Instructions) => {
+            !transcript.instructions_need_system || truth.is_forged
+        }
+        (Speaker::System, _) | (_, Tag::Context) => true,
+    }
+}
+
+/// Collects the blocks that a render must tell.
+pub(super) struct Turn<'a> {
+    transcript: &'a Transcript<'a>,
+    /// Made when a repeat first needs it; see [`Transcript::bytes_from`].
+    bytes_from: OnceCell<Vec<usize>>,
+    /// Each with its position and the key of its item.
+    blocks: Vec<((usize, Vec<u8>), TurnBlock)>,
+}
+
+impl<'a> Turn<'a> {
+    pub(super) fn new(transcript: &'a Transcript<'a>) -> Self {
+        Self { transcript, bytes_from: OnceCell::new(), blocks: Vec::new() }
+    }
+
+    /// Adds a block if the model does not know the truth, or if that is due to be repeated.
+    pub(super) fn tell(&mut self, truth: &Truth<'_>, told: &Told<'_>) {
+        if !model_knows(truth, told, self.transcript) {
+            self.push(truth, false);
+        } else if self.is_due_again(truth, told) {
+            self.push(truth, true);
+        }
+    }
+
+    /// Adds the newest message's stamp, unless that message has it.
+    pub(super) fn stamp(&mut self, truth: &Truth<'_>, mut told: Told<'_>) {
+        told.pin = None;
+        told.mentions.retain(|mention| mention.text >= self.transcript.newest_from);
+        if !model_knows(truth, &told, self.transcript) {
+            self.push(truth, true);
+        }
+    }
+
+    fn is_due_again(&self, truth: &Truth<'_>, told: &Told<'_>) -> bool {
+        let transcript = self.transcript;
+        // A retraction matters only for as long as the prefix says otherwise.
+        let matters = truth.body.is_some() || told.pin.is_some();
+        let limit = truth.repeat.into_iter().chain(transcript.repeat_all).min();
+        let Some(limit) = limit.filter(|_| matters && transcript.at_user_message) else {
+            return false;
+        };
+        let latest =
+            told.mentions.iter().rfind(|mention| could_be_ours(mention, truth, transcript));
+        latest.is_some_and(|latest| {
+            (transcript.visible_from..transcript.unanswered_from).contains(&latest.text)
+                && self.bytes_from.get_or_init(|| transcript.bytes_from())[latest.text] - latest.end
+                    >= limit
+        })
+    }
+
+    fn push(&mut self, truth: &Truth<'_>, needs_user_message: bool) {
+        let synonym = truth.synonym.as_deref().filter(|_| truth.prefer_synonym);
+        let text = truth.tag.wrap(&truth.name, synonym.or(truth.body).unwrap_or(RETRACTED));
+        let block =
+            TurnBlock { text, tag: truth.tag, needs_user_message, is_forged: truth.is_forged };
+        self.blocks.push(((truth.position, name::key_bytes(&truth.name)), block));
+    }
+
+    pub(super) fn finish(mut self) -> Vec<TurnBlock> {
+        self.blocks.sort_by(|(a, _), (b, _)| a.cmp(b));
+        self.blocks.into_iter().map(|(_, block)| block).collect()
+    }
+}
+
+impl<'a> Truth<'a> {
+    pub(super) fn new(
+        position: usize,
+        name: Cow<'a, str>,
+        tag: Tag,
+        body: Option<&'a str>,
+    ) -> Self {
+        Self {
+            position,
+            name,
+            tag,
+            body,
+            synonym: None,
+            prefer_synonym: false,
+            is_in_prefix: false,
+            is_forged: false,
+            repeat: None,
+        }
+    }
+
+    pub(super) fn of_value(value: &'a Value<'a>, told: &Told<'_>, now: &Moment) -> Self {
+        let section = value.section;
+        let mut truth =
+            Self::new(value.position, (&*value.name).into(), section.tag(), Some(&value.body));
+        truth.is_in_prefix = section.placement == Placement::Prefix;
+        truth.repeat = section.repeat;
+        if section.kind == Kind::Instructions && value.is_bare() {
+            (truth.synonym, truth.prefer_synonym) = (Some(RESTORED.into()), true);
+        } else if section.kind == Kind::Date {
+            truth.say_a_new_day_in_words(&value.body, told, now);
+        }
+        truth
+    }
+
+    /// A small model that sees two ISO dates in a row goes on counting, and answers with a third.
+    fn say_a_new_day_in_words(&mut self, line: &str, told: &Told<'_>, now: &Moment) {
+        let latest = told.mentions.last().map(|mention| mention.body.unwrap_or_default());
+        let Some(latest) = latest.or(told.pin.map(|(_, pin)| pin)) else { return };
+        let Some(day) = DateStyle::iso_day(line) else { return };
+        self.synonym = Some([&DateStyle::Long.spell(now), "\n", line].concat().into());
+        self.prefer_synonym = !latest.contains(day);
+    }
+
+    pub(super) fn of_notice(position: usize, notice: &'a Notice<'a>) -> Self {
+        Self::new(position, notice.name.as_str().into(), Tag::Context, Some(&notice.body))
+    }
+
+    /// For a name that the model has read of, and that has no value.
+    pub(super) fn absent(position: usize, name: Cow<'a, str>, tag: Tag, told: &Told<'_>) -> Self {
+        let was_ours =
+            told.pin.is_some() || told.mentions.iter().any(|m| m.speaker == Speaker::System);
+        let is_forged = name::split(&name).1.is_some() && !was_ours;
+        Self { is_forged, ..Self::new(position, name, tag, None) }
+    }
 }

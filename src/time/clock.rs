@@ -32,6 +32,9 @@ impl<C: Clock + ?Sized> Clock for Box<C> {
 /// It has no default, because the zone decides the date: [`local`](Self::local) suits a program on
 /// the user's machine, and [`utc`](Self::utc) a server whose sessions carry their own zones.
 ///
+/// On `wasm32-unknown-unknown` the standard library has no clock, and reading this one panics.
+/// Implement [`Clock`] there, over the host's time and zone.
+///
 /// ```
 /// use dateline::{Clock, SystemClock, date_line};
 ///

@@ -6,6 +6,9 @@ use jiff::tz::TimeZone;
 use crate::time::moment::Moment;
 use crate::time::{day, spell};
 
+const ISO_OPENING: &str = "Current date: ";
+const ISO_ZONE: &str = "), local time zone ";
+
 /// Today's date as one line for a model, in the [`DateStyle::Iso`] style.
 ///
 /// It reads no clock, and every instant of one local day gives the same bytes.
@@ -33,6 +36,9 @@ pub enum DateStyle {
     ///
     /// On a day when the clocks change, the line gives both offsets all day:
     /// `… CEST (UTC+02:00) until 03:00, then CET (UTC+01:00).`
+    ///
+    /// Where the model was told another date before, the block has the [`Long`](Self::Long) line
+    /// above this one.
     #[default]
     Iso,
     /// `Today is Thursday 22 October 2026.`
@@ -49,6 +55,13 @@ impl DateStyle {
     #[must_use]
     pub fn line(self, now: impl Into<Moment>) -> String {
         self.spell(&now.into())
+    }
+
+    /// The start of an `Iso` line up to the end of its date, if `line` is one.
+    pub(crate) fn iso_day(line: &str) -> Option<&str> {
+        let is_iso =
+            line.starts_with(ISO_OPENING) && line.contains(ISO_ZONE) && !line.contains('\n');
+        line.get(..ISO_OPENING.len() + "2026-10-17".len()).filter(|_| is_iso)
     }
 
     pub(crate) fn spell(self, now: &Moment) -> String {
@@ -84,11 +97,11 @@ fn iso(out: &mut String, now: &Moment) {
 }
 
 fn iso_opening(out: &mut String, date: Date) {
-    out.push_str("Current date: ");
+    out.push_str(ISO_OPENING);
     spell::iso_date(out, date);
     out.push_str(" (");
     out.push_str(spell::weekday(date));
-    out.push_str("), local time zone ");
+    out.push_str(ISO_ZONE);
 }
 
 /// `CEST (UTC+02:00)`, else `America/Sao_Paulo (UTC-03:00)`, else `UTC+05:30`.

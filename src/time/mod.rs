@@ -10,4 +10,5 @@ pub(crate) mod line;
 pub(crate) mod moment;
 mod rules;
 pub(crate) mod spell;
+pub(crate) mod stamp;
 pub(crate) mod zone;

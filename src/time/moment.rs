@@ -7,6 +7,7 @@ use jiff::civil::DateTime;
 use jiff::fmt::temporal::{Pieces, PiecesOffset, TimeZoneAnnotation, TimeZoneAnnotationKind};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::error::{Error, shorten};
 use crate::time::zone::Zone;
@@ -19,7 +20,8 @@ pub(super) const FIRST: Timestamp = Timestamp::constant(-62_135_596_800, 0);
 ///
 /// It parses from RFC 9557 or plain RFC 3339, and converts from and to jiff's and chrono's types.
 /// A conversion keeps the instant, and a named zone always gets this crate's rules. Instants run
-/// from year 1 to the last days of 9999; conversions saturate at those ends.
+/// from year 1 to the last days of 9999; conversions saturate at those ends. Serde stores the
+/// text that `Display` gives, in which a zone that has no name becomes its offset.
 ///
 /// ```
 /// use dateline::Moment;
@@ -59,6 +61,48 @@ impl Moment {
     #[must_use]
     pub fn unix_seconds(&self) -> i64 {
         self.instant.as_second() - i64::from(self.instant.subsec_nanosecond() < 0)
+    }
+
+    /// The local year.
+    #[must_use]
+    pub fn year(&self) -> i16 {
+        self.wall().year()
+    }
+
+    /// The local month, from 1 to 12.
+    #[must_use]
+    pub fn month(&self) -> u8 {
+        self.wall().month().unsigned_abs()
+    }
+
+    /// The local day of the month, from 1.
+    #[must_use]
+    pub fn day(&self) -> u8 {
+        self.wall().day().unsigned_abs()
+    }
+
+    /// The local day of the week, from 1 for Monday to 7 for Sunday.
+    #[must_use]
+    pub fn weekday(&self) -> u8 {
+        self.wall().weekday().to_monday_one_offset().unsigned_abs()
+    }
+
+    /// The local hour, from 0 to 23.
+    #[must_use]
+    pub fn hour(&self) -> u8 {
+        self.wall().hour().unsigned_abs()
+    }
+
+    /// The local minute, from 0 to 59.
+    #[must_use]
+    pub fn minute(&self) -> u8 {
+        self.wall().minute().unsigned_abs()
+    }
+
+    /// How far local time is ahead of UTC.
+    #[must_use]
+    pub fn offset_seconds(&self) -> i32 {
+        self.zone.0.to_offset(self.instant).seconds()
     }
 
     /// The zone in which its date is told.
@@ -134,6 +178,18 @@ impl fmt::Display for Moment {
 impl fmt::Debug for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Moment({self})")
+    }
+}
+
+impl Serialize for Moment {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Moment {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
 

@@ -74,6 +74,9 @@ impl FromStr for Zone {
         let found = match text.trim() {
             text if text.len() > LONGEST => None,
             "Z" | "z" => Some(TimeZone::UTC),
+            text if is_three_digits(text) => {
+                return Err(Error::AmbiguousOffset { text: text.into() });
+            }
             rule if rule.starts_with('<') => TimeZone::posix(rule).ok(),
             text => rules::named(text)
                 .or_else(|| bare_offset(text).map(TimeZone::fixed))
@@ -81,6 +84,12 @@ impl FromStr for Zone {
         };
         found.map(Self).ok_or_else(|| Error::UnknownZone { text: shorten(text) })
     }
+}
+
+/// `-540` is 5:40 to a person, and nine hours ahead to a browser's `getTimezoneOffset`.
+fn is_three_digits(text: &str) -> bool {
+    let digits = text.trim_start_matches(['+', '-', '\u{2212}', ' ']);
+    digits.len() == 3 && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Reads `+05:30`, `+0530`, `UTC+5:30` or `GMT -3`.

@@ -2,54 +2,61 @@
 
 use serde_json::Value;
 
-/// Enough of a JSON tree to tell a message's shape. `wire` reads a [`Value`], `check` its own.
-pub(crate) trait Json: Sized {
-    /// An object's fields that are not null.
-    fn fields(&self) -> impl Iterator<Item = (&str, &Self)>;
+/// Enough of a JSON tree for a provider's rules. `wire` reads a [`Value`], and `check` its own tree.
+pub(crate) trait Json {
+    /// An object's value under `key`, unless it is null.
+    fn field(&self, key: &str) -> Option<&dyn Json>;
+    /// A list's item.
+    fn item(&self, index: usize) -> Option<&dyn Json>;
     fn text(&self) -> Option<&str>;
-    fn items(&self) -> Option<impl Iterator<Item = &Self>>;
+    fn is_true(&self) -> bool;
+    fn is_list(&self) -> bool;
     fn is_object(&self) -> bool;
 
-    /// An object's value under `key`, unless it is null. For the few keys of a message, comparing
-    /// lengths beats ordering or hashing them.
-    #[inline]
-    fn field(&self, key: &str) -> Option<&Self> {
-        self.fields().find_map(|(name, value)| (name == key).then_some(value))
-    }
-
-    #[inline]
-    fn text_at(&self, key: &str) -> Option<&str> {
-        self.field(key)?.text()
-    }
-
     /// The field at a path such as `toolConfig.tools`.
-    fn at_path(&self, path: &str) -> Option<&Self> {
+    fn at(&self, path: &str) -> Option<&dyn Json> {
         match path.bytes().position(|byte| byte == b'.') {
-            Some(dot) => self.field(&path[..dot])?.at_path(&path[dot + 1..]),
+            Some(dot) => self.field(&path[..dot])?.at(&path[dot + 1..]),
             None => self.field(path),
         }
     }
 
-    #[inline]
-    fn has(&self, key: &str) -> bool {
-        self.field(key).is_some()
+    fn text_at(&self, path: &str) -> Option<&str> {
+        self.at(path)?.text()
+    }
+
+    /// Whether the field at `path` says something. Typed structs write their unset fields as
+    /// null, `""` or `[]`.
+    fn has(&self, path: &str) -> bool {
+        self.at(path).is_some_and(|value| {
+            value.text() != Some("") && (!value.is_list() || value.item(0).is_some())
+        })
+    }
+
+    fn is_set(&self, path: &str) -> bool {
+        self.at(path).is_some_and(Json::is_true)
     }
 }
 
 impl Json for Value {
-    #[inline]
-    fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
-        let mut fields = self.as_object().map(|object| object.iter());
-        let fields = std::iter::from_fn(move || fields.as_mut()?.next());
-        fields.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.as_str(), value))
+    fn field(&self, key: &str) -> Option<&dyn Json> {
+        field(self, key).map(|value| value as &dyn Json)
+    }
+
+    fn item(&self, index: usize) -> Option<&dyn Json> {
+        self.get(index).map(|value| value as &dyn Json)
     }
 
     fn text(&self) -> Option<&str> {
         self.as_str()
     }
 
-    fn items(&self) -> Option<impl Iterator<Item = &Self>> {
-        self.as_array().map(|items| items.iter())
+    fn is_true(&self) -> bool {
+        self == true
+    }
+
+    fn is_list(&self) -> bool {
+        self.is_array()
     }
 
     fn is_object(&self) -> bool {
@@ -57,22 +64,29 @@ impl Json for Value {
     }
 }
 
+/// The items of what may be a list.
+pub(crate) fn items(list: Option<&dyn Json>) -> impl Iterator<Item = &dyn Json> {
+    (0..).map_while(move |index| list?.item(index))
+}
+
+/// An object's value under `key`, unless it is null. For the few keys of a message, comparing
+/// their lengths beats ordering or hashing them.
+pub(super) fn field<'a>(object: &'a Value, key: &str) -> Option<&'a Value> {
+    let (_, value) = object.as_object()?.iter().find(|(name, _)| *name == key)?;
+    Some(value).filter(|value| !value.is_null())
+}
+
 /// The items of the array under `key`; none if there is no such array.
-pub(super) fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
-    value.field(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+pub(super) fn list<'a>(object: &'a Value, key: &str) -> &'a [Value] {
+    field(object, key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
-/// Whether a value says nothing, as typed structs write their unset fields.
-pub(super) fn is_vacant(value: &Value) -> bool {
-    value.is_null() || value.as_str() == Some("") || value.as_array().is_some_and(Vec::is_empty)
-}
-
-/// Adds every string within `value` to `out`, in the order in which they are sent.
-pub(super) fn gather<'a>(value: &'a Value, out: &mut Vec<&'a str>) {
+/// Calls `visit` with every string within `value`, in the order in which they are sent.
+pub(super) fn each_string<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str)) {
     match value {
-        Value::String(text) => out.push(text),
-        Value::Array(items) => items.iter().for_each(|item| gather(item, out)),
-        Value::Object(fields) => fields.values().for_each(|field| gather(field, out)),
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter().for_each(|item| each_string(item, visit)),
+        Value::Object(fields) => fields.values().for_each(|field| each_string(field, visit)),
         _ => {}
     }
 }
@@ -81,14 +95,5 @@ pub(super) fn string_mut(value: &mut Value) -> Option<&mut String> {
     match value {
         Value::String(text) => Some(text),
         _ => None,
-    }
-}
-
-/// A content's string, or the last text among its parts.
-pub(super) fn last_text(content: &mut Value) -> Option<&mut String> {
-    match content {
-        Value::Array(parts) => (parts.iter_mut().rev())
-            .find_map(|part| string_mut(part.get_mut("text")?).filter(|text| !text.is_empty())),
-        content => string_mut(content),
     }
 }

@@ -1,199 +1,224 @@
-//! Choosing where a request's cache markers go.
+//! Choosing where a request's cache markers go, and writing them.
 
-use serde::Serialize;
-use serde_json::Value;
+use std::borrow::Cow;
+use std::cell::LazyCell;
 
-use crate::wire::json::{Json, list};
-use crate::wire::shape::{Field, MARKER_KEYS, Marking, Part, Role, Shape};
+use serde_json::{Value, json};
 
-/// Anthropic and Bedrock refuse a request with more markers than this.
-pub(crate) const LIMIT: usize = 4;
+use crate::wire::history::{Messages, Programs};
+use crate::wire::json::{Json, field, items, list};
+use crate::wire::shape::{Field, Part, Role, Rules, Shape};
 
-/// Whether a request carries cache markers, and for which of the provider's two lifetimes.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-#[non_exhaustive]
-pub enum Markers {
-    /// None of ours. The default everywhere but on Anthropic, since some models refuse them.
-    Off,
-    /// The provider's default lifetime: five minutes on Anthropic and Bedrock, thirty on OpenAI.
+/// How one provider's requests say what to cache.
+pub(crate) struct MarkerRules {
+    /// The key that holds a marker.
+    pub(crate) key: &'static str,
+    /// The one field that every marker has.
+    pub(super) label: (&'static str, &'static str),
+    /// The `ttl` of a marker with the longer lifetime. A short one has none, since models with one
+    /// lifetime refuse the key.
+    pub(super) long_ttl: Option<&'static str>,
+    /// Whether a marker is a part of its own after what it covers, rather than a field of that.
+    pub(crate) is_own_part: bool,
+    /// The most that a request may have. Where there is a limit, long ones must also come first.
+    pub(crate) limit: Option<usize>,
+    /// The keys under which a message or a part may hold further markers.
+    pub(super) nested_in: &'static [&'static str],
+    pub(super) fits_message: fn(&Value) -> bool,
+}
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Lifetime {
     Short,
-    /// An hour on Anthropic and Bedrock, and twelve on OpenAI Responses. Writes cost more.
     Long,
 }
 
-impl Marking {
-    /// The key that holds a marker, where markers are limited in number.
-    pub(crate) fn limited_key(self) -> Option<&'static str> {
-        let limited = matches!(self, Self::OnPart | Self::AfterPart);
-        self.entry(false).filter(|_| limited).map(|(key, _)| key)
+impl MarkerRules {
+    pub(crate) fn lifetime(&self, marker: &dyn Json) -> Lifetime {
+        let is_long = self.long_ttl.is_some() && marker.text_at("ttl") == self.long_ttl;
+        if is_long { Lifetime::Long } else { Lifetime::Short }
     }
 
-    /// A marker's key and value. A short one omits `ttl`, which models with one lifetime refuse.
-    pub(super) fn entry(self, long: bool) -> Option<(&'static str, Marker)> {
-        let [on_part, after_part, breakpoint] = MARKER_KEYS;
-        let (key, kind, mode, ttl) = match self {
-            Self::None => return None,
-            Self::OnPart => (on_part, Some("ephemeral"), None, Some("1h")),
-            Self::AfterPart => (after_part, Some("default"), None, Some("1h")),
-            Self::Breakpoint(ttl) => (breakpoint, None, Some("explicit"), ttl),
-        };
-        Some((key, Marker { kind, mode, ttl: ttl.filter(|_| long) }))
-    }
-}
-
-#[derive(Clone, Copy, Serialize)]
-pub(super) struct Marker {
-    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
-    kind: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    mode: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ttl: Option<&'static str>,
-}
-
-/// Calls `found` with whether each marker is long-lived, in the provider's order, for a tool, a
-/// part, a message or a list of them. It looks into nested content, but never into a schema.
-pub(crate) fn each_marker(holder: &impl Json, key: &str, found: &mut impl FnMut(bool)) {
-    for item in holder.items().into_iter().flatten() {
-        each_marker(item, key, found);
-    }
-    let mut own = None;
-    for (name, value) in holder.fields() {
-        match name {
-            "content" | "source" => each_marker(value, key, found),
-            _ if name == key => own = Some(value),
-            _ => {}
+    /// Calls `found` for each marker within a tool, a part, a message or a list of them, in the
+    /// provider's order. It never looks into a schema.
+    fn each(&self, holder: &dyn Json, found: &mut dyn FnMut(Lifetime)) {
+        let nested = self.nested_in.iter().filter_map(|key| holder.field(key));
+        items(Some(holder)).chain(nested).for_each(|inner| self.each(inner, found));
+        if let Some(marker) = holder.field(self.key) {
+            found(self.lifetime(marker));
         }
     }
-    if let Some(marker) = own {
-        found(marker.text_at("ttl") == Some("1h"));
+
+    /// Marks the part at `index`.
+    fn write(&self, parts: &mut Vec<Value>, index: usize, lifetime: Lifetime) {
+        let mut marker = json!({self.label.0: self.label.1});
+        if let (Lifetime::Long, Some(ttl)) = (lifetime, self.long_ttl) {
+            marker["ttl"] = ttl.into();
+        }
+        if self.is_own_part {
+            parts.insert(index + 1, json!({self.key: marker}));
+        } else {
+            parts[index][self.key] = marker;
+        }
     }
 }
 
 /// A place for a marker. The order is the provider's.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub(super) enum Spot {
+enum Spot {
     Tools,
-    SharedEnd,
-    PrefixEnd,
+    /// By the index of a part of the prefix.
+    Prefix(usize),
     /// By the indices of a message and of its part.
-    Part(usize, usize),
-    /// Anthropic's top-level marker, which the server puts on the last part.
-    Automatic,
+    Message(usize, usize),
+    /// The body's own marker, which the server puts on the last part.
+    Body,
 }
 
-/// The caller's own markers.
-#[derive(Default)]
-struct Taken {
-    count: usize,
-    first_short: Option<Spot>,
-    last_long: Option<Spot>,
+/// Marks one request.
+pub(super) struct Marking<'a> {
+    pub(super) shape: &'a Shape,
+    pub(super) rules: &'a Rules,
+    pub(super) markers: &'a MarkerRules,
+    pub(super) params: &'a Value,
+    pub(super) lifetime: Lifetime,
 }
 
-impl Taken {
-    /// Notes the markers within `holder`, which stands at `spot`.
-    fn note(&mut self, holder: &Value, key: &str, spot: Spot) {
-        each_marker(holder, key, &mut |long| {
-            self.count += 1;
-            if long {
-                self.last_long = self.last_long.max(Some(spot));
+impl Marking<'_> {
+    /// Marks the `prefix`, whose first part is the shared one if `has_shared`, and the first `end`
+    /// of the `messages`.
+    pub(super) fn mark(
+        &self,
+        prefix: &mut Vec<Value>,
+        has_shared: bool,
+        messages: &mut Messages<'_>,
+        end: usize,
+    ) {
+        let theirs = self.callers_markers(messages);
+        let free =
+            self.markers.limit.map_or(usize::MAX, |limit| limit.saturating_sub(theirs.len()));
+        let mut spots = self.by_worth(prefix.len(), has_shared, &messages[..end]);
+        spots.truncate(free);
+        // From the back, since a marker may be a part that moves those after it.
+        spots.sort_unstable_by(|a, b| b.cmp(a));
+        for spot in spots {
+            // Long markers must all come before short ones.
+            let lifetime = if theirs
+                .iter()
+                .any(|&(at, lifetime)| at > spot && lifetime == Lifetime::Long)
+            {
+                Lifetime::Long
+            } else if theirs.iter().any(|&(at, lifetime)| at <= spot && lifetime == Lifetime::Short)
+            {
+                Lifetime::Short
             } else {
-                self.first_short = Some(self.first_short.map_or(spot, |first| first.min(spot)));
+                self.lifetime
+            };
+            match spot {
+                Spot::Prefix(part) => self.markers.write(prefix, part, lifetime),
+                Spot::Message(index, part) => {
+                    self.write_in(messages[index].to_mut(), part, lifetime);
+                }
+                Spot::Tools | Spot::Body => {}
             }
-        });
+        }
     }
-}
 
-/// Our markers in one request: where each stands, and whether it is long-lived.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Plan([Option<(Spot, bool)>; LIMIT]);
-
-impl Plan {
-    /// `system` is the prefix's shared part and its rest.
-    pub(super) fn new(
-        shape: &Shape,
-        markers: Markers,
-        params: &Value,
-        system: (&str, &str),
-        history: &[Value],
-    ) -> Self {
-        let mut plan = Self::default();
-        let long = markers == Markers::Long;
-        let shared_end = (!system.0.is_empty()).then_some(Spot::SharedEnd);
-        if markers == Markers::Off {
-            return plan;
+    /// Where markers would help, most first.
+    fn by_worth(
+        &self,
+        prefix_parts: usize,
+        has_shared: bool,
+        messages: &[Cow<'_, Value>],
+    ) -> Vec<Spot> {
+        let shared_end = has_shared.then_some(Spot::Prefix(0));
+        if self.rules.server_marks_end && self.markers.limit.is_none() {
+            // Such a server also finds the ends of earlier requests, but not what conversations share.
+            return shared_end.into_iter().collect();
         }
-        let Some(key) = shape.marking.limited_key() else {
-            // OpenAI marks the end of a request itself, but not what conversations share.
-            plan.0[0] = shared_end.map(|spot| (spot, long));
-            return plan;
-        };
-
-        let mut taken = Taken::default();
-        for tools in shape.keys(Field::Tools).filter_map(|path| params.at_path(path)) {
-            taken.note(tools, key, Spot::Tools);
-        }
-        for (index, message) in history.iter().enumerate() {
-            for (at, part) in list(message, shape.content).iter().enumerate() {
-                taken.note(part, key, Spot::Part(index, at));
-            }
-        }
-        taken.note(params, key, Spot::Automatic);
-
-        // The provider looks back only 20 parts for an entry, so the previous end is marked again.
-        let is_reply = |message: &Value| shape.role(message) == Some(Role::Assistant);
-        let previous = (history.iter().rposition(is_reply))
-            .and_then(|reply| history[..reply].iter().rposition(|message| !is_reply(message)));
-        let end = last_free(shape, key, history);
-        let previous = previous.and_then(|at| last_free(shape, key, &history[..=at]));
-        let by_worth = [
-            end.filter(|_| !params.has(key)),
+        let end = self.last_free(messages);
+        // A marker looks back only so far for an entry, so the previous request's end is marked again.
+        let is_reply =
+            |message: &Cow<'_, Value>| self.shape.role(&**message) == Some(Role::Assistant);
+        let previous = (messages.iter().rposition(is_reply))
+            .and_then(|reply| messages[..reply].iter().rposition(|message| !is_reply(message)))
+            .and_then(|last| self.last_free(&messages[..=last]));
+        let prefix_end = prefix_parts.checked_sub(1).map(Spot::Prefix);
+        let spots = [
+            end.filter(|_| !self.rules.server_marks_end),
             shared_end,
             previous.filter(|_| previous != end),
-            (!system.1.is_empty()).then_some(Spot::PrefixEnd),
+            prefix_end.filter(|_| prefix_end != shared_end),
         ];
-        let free = plan.0.iter_mut().take(LIMIT.saturating_sub(taken.count));
-        for (entry, spot) in free.zip(by_worth.into_iter().flatten()) {
-            // Long markers must all come before short ones.
-            let after_short = taken.first_short.is_some_and(|short| short <= spot);
-            let before_long = taken.last_long.is_some_and(|long| spot < long);
-            *entry = Some((spot, before_long || (long && !after_short)));
-        }
-        plan
+        spots.into_iter().flatten().collect()
     }
 
-    /// Whether the marker at `spot` is long-lived, if there is one.
-    pub(super) fn at(&self, spot: Spot) -> Option<bool> {
-        self.0.iter().flatten().find(|marker| marker.0 == spot).map(|marker| marker.1)
+    /// The caller's own markers, where those limit ours.
+    fn callers_markers(&self, messages: &Messages<'_>) -> Vec<(Spot, Lifetime)> {
+        let mut found = Vec::new();
+        if self.markers.limit.is_none() {
+            return found;
+        }
+        let mut note = |holder: &dyn Json, spot| {
+            self.markers.each(holder, &mut |lifetime| found.push((spot, lifetime)));
+        };
+        for tools in self.shape.keys(Field::Tools).filter_map(|path| self.params.at(path)) {
+            note(tools, Spot::Tools);
+        }
+        for (index, message) in messages.iter().enumerate() {
+            for (at, part) in list(message, self.shape.content).iter().enumerate() {
+                note(part, Spot::Message(index, at));
+            }
+        }
+        note(self.params, Spot::Body);
+        found
     }
 
-    /// The index of the marked part in a message, and whether its marker is long-lived.
-    #[inline]
-    pub(super) fn in_message(&self, index: usize) -> Option<(usize, bool)> {
-        self.0.iter().find_map(|marker| match *marker {
-            Some((Spot::Part(message, part), long)) if message == index => Some((part, long)),
-            _ => None,
-        })
+    /// The last part that can hold a marker, unless the caller has marked it.
+    fn last_free(&self, messages: &[Cow<'_, Value>]) -> Option<Spot> {
+        let shape = self.shape;
+        let is_blank = |text: &str| text.trim_start().is_empty();
+        for (index, message) in messages.iter().enumerate().rev() {
+            let newest_first = || messages[..=index].iter().rev().map(|message| &**message);
+            let programs = LazyCell::new(|| Programs::of_last_reply(shape, newest_first()));
+            let can_hold = |part: &Value| match (shape.part)(part) {
+                Part::Thinking { .. } | Part::Unmarkable => false,
+                Part::Text => !part.text_at("text").is_none_or(is_blank),
+                kind => !programs.hides(kind),
+            };
+            let is_markable = match (shape.item)(&**message) {
+                Some(item @ Part::Result { for_program: false, .. }) => {
+                    !programs.hides(item)
+                        && (shape.result_is_text)(self.params, &mut newest_first())
+                }
+                item => item.is_none(),
+            };
+            match field(message, shape.parts_key(message))
+                .filter(|_| is_markable && (self.markers.fits_message)(message))
+            {
+                Some(Value::String(text)) if !is_blank(text) => {
+                    return Some(Spot::Message(index, 0));
+                }
+                Some(Value::Array(parts)) => {
+                    if let Some(at) = parts.iter().rposition(can_hold) {
+                        return (!parts[at].has(self.markers.key))
+                            .then_some(Spot::Message(index, at));
+                    }
+                }
+                _ => {}
+            }
+        }
+        None
     }
-}
 
-/// The last part that can hold a marker, unless the caller has marked it.
-fn last_free(shape: &Shape, key: &str, history: &[Value]) -> Option<Spot> {
-    let is_blank = |text: &str| text.trim_start().is_empty();
-    let can_hold = |part: &Value| match (shape.part)(part) {
-        Part::Thinking | Part::Unmarkable => false,
-        Part::Text => !part.text_at("text").is_none_or(is_blank),
-        _ => true,
-    };
-    // Anthropic refuses a marker in a system message that is cleared after its turn.
-    for (index, message) in history.iter().enumerate().rev().filter(|(_, m)| !m.has("clear_at")) {
-        if message.text_at(shape.content).is_some_and(|text| !is_blank(text)) {
-            return Some(Spot::Part(index, 0));
+    fn write_in(&self, message: &mut Value, part: usize, lifetime: Lifetime) {
+        let key = self.shape.parts_key(message);
+        let content = &mut message[key];
+        if let Value::String(text) = content {
+            *content = json!([self.shape.text_part(text)]);
         }
-        let parts = list(message, shape.content);
-        if let Some(at) = parts.iter().rposition(can_hold) {
-            return (!parts[at].has(key)).then_some(Spot::Part(index, at));
+        if let Value::Array(parts) = content {
+            self.markers.write(parts, part, lifetime);
         }
     }
-    None
 }

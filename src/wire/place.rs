@@ -1,112 +1,77 @@
 //! Putting a turn's blocks into the pending input.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::block::splice::{self, Latest};
-use crate::block::syntax::Tag;
-use crate::prompt::rendered::Rendered;
-use crate::wire::history;
-use crate::wire::json::{Json, gather, list, string_mut};
+use crate::block::Tag;
+use crate::block::splice::{self, Names};
+use crate::prompt::sent::Addition;
+use crate::wire::history::Messages;
+use crate::wire::json::{Json, each_string, string_mut};
 use crate::wire::shape::{Part, Role, Shape};
+use crate::wire::strip::{EMPTY_WORDS, Ours};
 
-/// Adds the turn unless it must wait, and returns the index of the first message that changed.
-pub(super) fn place(shape: &Shape, history: &mut Vec<Value>, rendered: &Rendered) -> Option<usize> {
-    let turn = rendered.turn()?;
-    let at = match target(shape, history)? {
-        Target::NewMessage(at) => {
-            history.insert(at, shape.user_message(turn));
-            return Some(at);
+/// Adds blocks to the end of `input`, and returns the index of the first message that changed.
+pub(super) fn add(ours: Ours<'_>, input: &mut Messages<'_>, addition: &Addition) -> Option<usize> {
+    let shape = ours.shape;
+    // Anthropic refuses a system message between two inputs, so ours stays behind the newest.
+    let behind = ours.unanswered_system(input);
+    let first = behind.first().copied().unwrap_or(input.len());
+    let mut system = Vec::new();
+    for (index, message) in (first..).zip(input.split_off(first)) {
+        if behind.contains(&index) {
+            system.push(message);
+        } else {
+            input.push(message);
         }
-        Target::Pending(at) => at,
-    };
-    let message = &mut history[at];
-    if !holds_results(shape, message) {
-        add_user_text(shape, message, turn);
-        return Some(at);
     }
-    let inside = with_context(shape, message, &rendered.only(Tag::Context));
-    let rest = if inside.is_some() { rendered.only(Tag::Instructions) } else { turn.into() };
-    let changed = inside.map(|extended| *message = extended).is_some();
-    if rest.is_empty() {
-        Some(at)
-    } else if shape.text_beside_results {
-        add_user_text(shape, message, &rest);
-        Some(at)
-    } else {
-        history.insert(at + 1, shape.user_message(&rest));
-        Some(if changed { at } else { at + 1 })
+    let moved = (input.len() > first).then_some(first);
+
+    let changed = add_to_input(shape, input, addition);
+    let mut extended = None;
+    if let Some(role) = shape.late_system.filter(|_| !addition.system.is_empty()) {
+        match system
+            .last_mut()
+            .and_then(|last| shape.last_text(last.to_mut().get_mut(shape.content)?))
+        {
+            Some(text) => splice::append(text, &addition.system),
+            None => system.push(Cow::Owned(shape.message(role, &addition.system))),
+        }
+        extended = Some(input.len() + system.len() - 1);
     }
+    input.extend(system);
+    [moved, changed, extended].into_iter().flatten().min()
 }
 
-enum Target {
-    /// The message at this index, which has no finished answer yet.
-    Pending(usize),
-    NewMessage(usize),
-}
-
-/// Where blocks can go, or `None` while any text there would make the request invalid.
-fn target(shape: &Shape, history: &[Value]) -> Option<Target> {
-    let role = |message: &Value| shape.role(message);
-    let holds =
-        |message: &Value, wanted: fn(&Part<'_>) -> bool| shape.parts(message).iter().any(wanted);
-    if awaits_a_result(shape, history) {
+fn add_to_input(shape: &Shape, input: &mut Messages<'_>, addition: &Addition) -> Option<usize> {
+    let (mut blocks, mut changed) = (Cow::from(&addition.user), None);
+    if blocks.is_empty() {
         return None;
     }
-    let mut end = history.len();
-    let last = history.last()?;
-    if shape.compacts(last) {
-        return Some(Target::NewMessage(end));
-    }
-    let replying = role(last) == Some(Role::Assistant);
-    let in_reply = |m: &&Value| replying && matches!(role(m), Some(Role::Assistant | Role::Aside));
-    let mut reply = history.iter().rev().take_while(in_reply);
-    let at_work =
-        |part: &Part<'_>| matches!(part, Part::Thinking | Part::Call(_) | Part::Result(_));
-    if reply.any(|message| holds(message, at_work)) {
-        return None;
-    }
-    let is_prefill = !holds(last, |part| !matches!(part, Part::Text | Part::Marker));
-    if replying && is_prefill {
-        end -= 1;
-    }
-    let is_aside = |message| matches!(role(message), Some(Role::System | Role::Aside));
-    let is_done = |message| role(message) == Some(Role::Assistant) || shape.compacts(message);
-    Some(match history[..end].iter().rposition(|message| is_done(message) || !is_aside(message)) {
-        Some(at) if is_done(&history[at]) => Target::NewMessage(at + 1),
-        Some(at) => Target::Pending(at),
-        None => Target::NewMessage(0),
-    })
-}
-
-/// Whether a call made since the user last spoke has no result yet.
-fn awaits_a_result(shape: &Shape, history: &[Value]) -> bool {
-    let mut answers = BTreeMap::<&str, usize>::new();
-    for message in history.iter().rev() {
-        if shape.role(message) == Some(Role::User) && !holds_results(shape, message) {
-            break;
+    let last = input.len().saturating_sub(1);
+    if let Some(message) =
+        input.last_mut().filter(|message| shape.role(&***message).is_some_and(Role::is_input))
+    {
+        let holds_results = shape.holds_results(message);
+        let context = splice::strip(&addition.user, |block| block.tag != Tag::Context);
+        let extended =
+            (holds_results && addition.into_result).then(|| with_context(shape, message, &context));
+        if let Some(extended) = extended.flatten() {
+            (*message, changed) = (Cow::Owned(extended), Some(last));
+            // Models distrust instructions in a result.
+            blocks = splice::strip(&addition.user, |block| block.tag == Tag::Context);
         }
-        for part in shape.parts(message).into_iter().rev() {
-            match part {
-                Part::Result(id) => *answers.entry(id).or_default() += 1,
-                Part::Call(Some(id)) => match answers.get_mut(id) {
-                    Some(count @ 1..) => *count -= 1,
-                    _ => return true,
-                },
-                Part::Compaction => return false,
-                _ => {}
-            }
+        if blocks.is_empty() {
+            return changed;
+        }
+        if !holds_results || shape.text_beside_results {
+            add_user_text(shape, message.to_mut(), &blocks, addition.after_words);
+            return Some(last);
         }
     }
-    false
-}
-
-fn holds_results(shape: &Shape, message: &Value) -> bool {
-    shape.role(message) == Some(Role::Tool)
-        || list(message, shape.content)
-            .iter()
-            .any(|part| matches!((shape.part)(part), Part::Result(_)))
+    input.push(Cow::Owned(shape.message(shape.user_role(), &blocks)));
+    changed.or(Some(input.len() - 1))
 }
 
 /// The message with `context` inside its last result, if it has the last word there.
@@ -116,42 +81,52 @@ fn with_context(shape: &Shape, message: &Value, context: &str) -> Option<Value> 
     }
     let mut message = message.clone();
     splice::append((shape.result_text)(&mut message)?, context);
-    let texts = history::texts(shape, std::slice::from_ref(&message)).ok()?;
-    let stands = Latest::of(texts).lack(context).is_empty();
-    stands.then_some(message)
+    let (names, mut has_last_word) = (Names::of(context), false);
+    each_string(&message, &mut |text| {
+        if names.appear_in(text) {
+            has_last_word = text.ends_with(context);
+        }
+    });
+    has_last_word.then_some(message)
 }
 
-/// Adds blocks after a message's results and leading blocks, and ahead of the user's words unless
-/// they would be superseded there.
-fn add_user_text(shape: &Shape, message: &mut Value, blocks: &str) {
-    match message.get_mut(shape.content) {
-        Some(Value::String(text)) => splice::insert(text, blocks),
-        Some(Value::Array(parts)) => {
-            let is_result = |part: &Value| matches!((shape.part)(part), Part::Result(_));
-            let leads = |part: &&Value| match (shape.part)(part) {
-                Part::Text => part.text_at("text").is_some_and(splice::is_only_blocks),
-                part => part == Part::Marker,
-            };
-            let start = parts.iter().rposition(is_result).map_or(0, |at| at + 1);
-            let words = start + parts[start..].iter().take_while(leads).count();
-            let superseded = |later: &[Value]| {
-                let mut texts = Vec::new();
-                for part in later {
-                    gather(part, &mut texts);
-                }
-                Latest::of(texts).namesakes(blocks).next().is_some()
-            };
-            if !superseded(&parts[words..]) {
-                return parts.insert(words, shape.text_part(blocks));
-            }
-            // Older blocks may lead the words within one part.
-            let only_there =
-                (shape.part)(&parts[words]) == Part::Text && !superseded(&parts[words + 1..]);
-            match parts[words].get_mut("text").and_then(string_mut).filter(|_| only_there) {
-                Some(text) => splice::insert(text, blocks),
-                None => parts.push(shape.text_part(blocks)),
-            }
-        }
-        _ => unreachable!("Shape::read admits no other content in a user message"),
+/// Adds blocks to a user message: ahead of the user's words, or `after_words`.
+fn add_user_text(shape: &Shape, message: &mut Value, blocks: &str, after_words: bool) {
+    let is_empty = !message.has(shape.content);
+    let blocks = if is_empty { Cow::from([blocks, EMPTY_WORDS].concat()) } else { blocks.into() };
+    match &mut message[shape.content] {
+        Value::String(text) if after_words => splice::append(text, &blocks),
+        Value::String(text) => splice::insert(text, &blocks),
+        Value::Array(parts) if after_words => parts.push(shape.text_part(&blocks)),
+        Value::Array(parts) => insert_part(shape, parts, &blocks),
+        _ => unreachable!("Shape::validate admits no other content in a user message"),
+    }
+}
+
+/// As [`splice::insert`], for a list of parts. Results and a compaction must stay first.
+fn insert_part(shape: &Shape, parts: &mut Vec<Value>, blocks: &str) {
+    let stays_first =
+        |part: &Value| matches!((shape.part)(part), Part::Result { .. } | Part::Compaction);
+    let leads = |part: &&Value| match (shape.part)(*part) {
+        Part::Text => part.text_at("text").is_some_and(splice::is_only_blocks),
+        part => part == Part::Marker,
+    };
+    let start = parts.iter().rposition(stays_first).map_or(0, |at| at + 1);
+    let words = start + parts[start..].iter().take_while(leads).count();
+
+    let names = Names::of(blocks);
+    let overrules = |part: &Value| {
+        let mut found = false;
+        each_string(part, &mut |text| found |= names.appear_in(text));
+        found
+    };
+    let Some(last_rival) = parts[words..].iter().rposition(overrules) else {
+        return parts.insert(words, shape.text_part(blocks));
+    };
+    // Older blocks may lead the words within one part.
+    let is_first_text = last_rival == 0 && (shape.part)(&parts[words]) == Part::Text;
+    match parts[words].get_mut("text").and_then(string_mut).filter(|_| is_first_text) {
+        Some(text) => splice::insert(text, blocks),
+        None => parts.push(shape.text_part(blocks)),
     }
 }

@@ -2,49 +2,143 @@
 
 use serde_json::{Value, json};
 
-use crate::wire::json::Json;
-use crate::wire::usage::Counts;
+use crate::wire::cache::CacheRules;
+use crate::wire::json::{Json, items, string_mut};
+use crate::wire::markers::MarkerRules;
+use crate::wire::usage::UsageFields;
 
 /// One API's request format, for both `wire` and `check`.
 pub(crate) struct Shape {
+    /// As users type it.
+    pub(crate) id: &'static str,
+    /// As errors call it.
     pub(crate) name: &'static str,
-    /// The body's fields that the cache depends on, in the order in which it reads them.
-    /// A dot leads into an object.
+    /// The body's fields that the cache depends on, in the order in which it reads them,
+    /// starting with the model. A dot leads into an object.
     pub(crate) fields: &'static [(&'static str, Field)],
     /// The body's key for the history.
     pub(crate) messages: &'static str,
     /// A message's key for its parts.
     pub(crate) content: &'static str,
-    /// The `type` of a text part. Where parts have types, a string can stand for one text part.
+    /// The key for a tool's output, in a result that is an [`item`](Self::item).
+    pub(crate) output: &'static str,
+    /// The key that says what a message is, and the values that it may have.
+    pub(crate) roles: (&'static str, &'static [(&'static str, Role)]),
+    /// The role of a message that [`roles`](Self::roles) does not list.
+    pub(crate) implied_role: fn(&dyn Json) -> Option<Role>,
+    /// The `type` of a text part, where parts have types.
     pub(crate) text_type: Option<&'static str>,
-    pub(crate) roles: &'static [(&'static str, Role)],
-    /// The role of a message that is known by its `type`, or has none, instead.
-    pub(crate) implied_role: fn(Option<&str>) -> Option<Role>,
+    /// Whether a string can stand for a list of one text part.
+    pub(crate) takes_strings: bool,
+    /// Whether a string can stand for a history of one user message.
+    pub(crate) takes_one_string: bool,
+    /// Values of `type` that mean the same as another, or with `""` as none.
+    pub(crate) synonyms: &'static [(&'static str, &'static str)],
+    /// Settings with the value that they have when they are left out.
+    pub(crate) defaults: &'static [(&'static str, &'static str)],
+    /// The keys whose text the model reads as it stands.
+    pub(crate) prose: &'static [&'static str],
+    /// The keys of a tool that the server needs only to reach it.
+    pub(crate) credentials: &'static [&'static str],
     /// The keys of free-form JSON, in which order counts and nothing is a marker.
     pub(crate) verbatim: &'static [&'static str],
     /// Body keys and types of part that give away a similar API.
     pub(crate) foreign: &'static [&'static str],
     pub(crate) system: System,
-    pub(crate) marking: Marking,
+    /// What a system message is called after the start of the history, if it may stand there.
+    pub(super) late_system: Option<&'static str>,
     /// What one of a message's parts is.
-    pub(super) part: fn(&Value) -> Part<'_>,
+    pub(crate) part: fn(&dyn Json) -> Part<'_>,
+    /// What an entry of the history is, if it is one thing rather than a message with parts.
+    pub(crate) item: fn(&dyn Json) -> Option<Part<'_>>,
     /// What a message holds outside its parts.
-    pub(super) own_parts: fn(&Value) -> Vec<Part<'_>>,
+    pub(crate) extra_parts: fn(&dyn Json) -> Vec<Part<'_>>,
+    /// Whether a tool is left out of the prompt until a message refers to it.
+    pub(crate) is_deferred: fn(&dyn Json) -> bool,
+    /// The name of the tool server that a part brings into the conversation.
+    pub(crate) added_server: fn(&dyn Json) -> Option<&str>,
+    /// Whether the last result of a history, with these params, is free text for the model.
+    pub(super) result_is_text: fn(&Value, &mut dyn Iterator<Item = &Value>) -> bool,
     /// The text in a message's last result that can take context, made if need be.
     pub(super) result_text: fn(&mut Value) -> Option<&mut String>,
+    /// The key that `result_text` may add to a tool's data.
+    pub(super) added_key: Option<&'static str>,
     /// Whether user text may follow results in their message.
     pub(super) text_beside_results: bool,
-    pub(super) usage: Counts,
+    /// What follows from a body's params.
+    pub(crate) rules: fn(&dyn Json) -> Rules,
+    /// How the cache behaves, for a body and its model.
+    pub(crate) cache: fn(&dyn Json, &str) -> CacheRules,
+    pub(crate) usage: UsageFields,
+}
+
+/// What most APIs have in common. A provider's file overrides the rest.
+pub(super) const COMMON: Shape = Shape {
+    id: "",
+    name: "",
+    fields: &[],
+    messages: "messages",
+    content: "content",
+    output: "output",
+    roles: (
+        "role",
+        &[("user", Role::User), ("assistant", Role::Assistant), ("system", Role::System)],
+    ),
+    implied_role: |_| None,
+    text_type: Some("text"),
+    takes_strings: true,
+    takes_one_string: false,
+    synonyms: &[("message", "")],
+    defaults: &[],
+    prose: &["text"],
+    credentials: &[],
+    verbatim: &[],
+    foreign: &[],
+    system: System::Parts("system"),
+    late_system: None,
+    part: |part| if part.field("text").is_some() { Part::Text } else { Part::Other },
+    item: |_| None,
+    extra_parts: |_| Vec::new(),
+    is_deferred: |_| false,
+    added_server: |_| None,
+    result_is_text: |_, _| true,
+    result_text: |_| None,
+    added_key: None,
+    text_beside_results: false,
+    rules: |_| Rules::default(),
+    cache: |_, _| CacheRules::default(),
+    usage: UsageFields::NONE,
+};
+
+/// The rules that depend on the model, or on another of a request's params.
+#[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
+pub(crate) struct Rules {
+    pub(crate) markers: Option<&'static MarkerRules>,
+    /// Whether nothing is cached without markers, and no model refuses them.
+    pub(super) marks_by_default: bool,
+    /// Whether the server puts a marker at the end of a request by itself.
+    pub(crate) server_marks_end: bool,
+    /// Whether signed thinking is refused once something before it has changed.
+    pub(super) binds_thinking: bool,
+    /// Whether the request must repeat the last one.
+    pub(super) must_repeat: bool,
+    /// Whether the server silently drops old messages to make room.
+    pub(super) drops_history: bool,
+    /// The param that names a history which the server holds. The messages are then only what is new.
+    pub(crate) server_history: Option<&'static str>,
+    /// Whether the server holds the system prompt and the tools too.
+    pub(crate) inherits_prefix: bool,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Field {
     Setting,
     Tools,
+    /// Where tools are served from. The server turns these into tools.
+    ToolServers,
     System,
     Messages,
-    /// Names a history that the server holds, so the messages are only what is new.
-    Continuation,
     /// Names a prefix that the server holds, ahead of the messages.
     StoredPrefix,
 }
@@ -52,7 +146,7 @@ pub(crate) enum Field {
 impl Field {
     /// Whether the model reads it.
     pub(crate) fn is_prompt(self) -> bool {
-        matches!(self, Self::Tools | Self::System | Self::Messages)
+        !matches!(self, Self::Setting | Self::StoredPrefix)
     }
 }
 
@@ -67,6 +161,12 @@ pub(crate) enum Role {
     Assistant,
 }
 
+impl Role {
+    pub(crate) fn is_input(self) -> bool {
+        matches!(self, Self::User | Self::Tool)
+    }
+}
+
 /// Where the prefix goes.
 pub(crate) enum System {
     /// Text parts under this key of the body.
@@ -77,82 +177,117 @@ pub(crate) enum System {
     Message(&'static str),
 }
 
-/// How a request says what to cache.
-#[derive(Clone, Copy)]
-pub(crate) enum Marking {
-    None,
-    /// `cache_control` on a part; at most four.
-    OnPart,
-    /// A `cachePoint` after a part; at most four.
-    AfterPart,
-    /// `prompt_cache_breakpoint` on a part, with this `ttl` for a long life.
-    Breakpoint(Option<&'static str>),
-}
-
-/// The keys of the markers of [`Marking`], in its order.
-pub(crate) const MARKER_KEYS: [&str; 3] =
-    ["cache_control", "cachePoint", "prompt_cache_breakpoint"];
-
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Part<'a> {
+pub(crate) enum Part<'a> {
     Text,
-    Thinking,
+    Thinking {
+        signed: bool,
+    },
     /// A tool call, with the id that its result will have if one is due.
-    Call(Option<&'a str>),
-    Result(&'a str),
+    Call {
+        id: Option<&'a str>,
+        kind: CallKind,
+    },
+    /// A tool's result. One with no id answers any call.
+    Result {
+        id: Option<&'a str>,
+        for_program: bool,
+    },
     /// Stands for everything before it.
     Compaction,
     /// A part that can neither hold a marker nor have one after it.
     Unmarkable,
+    /// A marker that is a part of its own.
     Marker,
     Other,
 }
 
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum CallKind {
+    /// The harness runs it, and the model reads the result.
+    Plain,
+    /// The server runs it, perhaps over many requests.
+    Server,
+    /// A program that the model wrote has made it, and only that program reads the result.
+    FromProgram,
+}
+
+impl Part<'_> {
+    pub(crate) fn is_result(self) -> bool {
+        matches!(self, Self::Result { .. })
+    }
+}
+
 impl Shape {
-    /// A message's role and content, or why the API would not take it.
-    #[inline]
-    pub(crate) fn read<'a, J: Json>(
-        &self,
-        message: &'a J,
-    ) -> Result<(Role, Option<&'a J>), String> {
+    /// A message's role, or why the API would not take the message.
+    pub(crate) fn validate(&self, message: &dyn Json) -> Result<Role, String> {
         let Some(role) = self.role(message) else {
-            let roles: Vec<_> = self.roles.iter().map(|&(name, _)| name).collect();
-            return Err(format!("it must be an object whose role is one of {}", roles.join(", ")));
+            let (key, roles) = self.roles;
+            let roles: Vec<_> = roles.iter().map(|&(name, _)| name).collect();
+            return Err(format!("it must be an object whose {key} is one of {}", roles.join(", ")));
         };
-        if role != Role::User && !message.has("role") {
-            // An item that is not a message has a shape of its own.
-            return Ok((role, None));
+        let fits = |part: &dyn Json| match part.field("type").and_then(Json::text) {
+            Some(kind) => self.text_type.is_some() && !self.foreign.contains(&kind),
+            None => self.text_type.is_none() && part.is_object(),
+        };
+        match message.field(self.content) {
+            None if role == Role::User => Err(format!("it has no {:?}", self.content)),
+            None => Ok(role),
+            Some(content) if self.takes_strings && content.text().is_some() => Ok(role),
+            Some(content) if content.is_list() && items(Some(content)).all(fits) => Ok(role),
+            Some(_) if (self.item)(message).is_some() => Ok(role),
+            Some(_) => {
+                let form = if self.takes_strings { "a string, or a list" } else { "a list" };
+                Err(format!("its {:?} must be {form} of this API's parts", self.content))
+            }
         }
-        let Some(content) = message.field(self.content) else {
-            return match role {
-                Role::User => Err(format!("it has no {:?}", self.content)),
-                _ => Ok((role, None)),
-            };
-        };
-        let typed = self.text_type.is_some();
-        let fits = |part: &J| match part.text_at("type") {
-            Some(kind) => typed && !self.foreign.contains(&kind),
-            None => !typed && part.is_object(),
-        };
-        if content.items().map_or(typed && content.text().is_some(), |mut parts| parts.all(fits)) {
-            return Ok((role, Some(content)));
-        }
-        let form = if typed { "a string, or a list" } else { "a list" };
-        Err(format!("its {:?} must be {form} of this API's parts", self.content))
     }
 
-    #[inline]
-    pub(crate) fn role(&self, message: &impl Json) -> Option<Role> {
-        let Some(role) = message.field("role") else {
-            return (self.implied_role)(message.text_at("type")).filter(|_| message.is_object());
-        };
-        let role = role.text()?;
-        self.roles.iter().find(|&&(name, _)| name == role).map(|&(_, role)| role)
+    pub(crate) fn role(&self, message: &dyn Json) -> Option<Role> {
+        let (key, roles) = self.roles;
+        let name = message.field(key).and_then(Json::text);
+        match roles.iter().find(|&&(own, _)| Some(own) == name) {
+            Some(&(_, role)) => Some(role),
+            None => (self.implied_role)(message).filter(|_| message.is_object()),
+        }
     }
 
     /// The keys of the body that hold one kind of field.
     pub(crate) fn keys(&self, kind: Field) -> impl Iterator<Item = &'static str> {
         self.fields.iter().filter(move |field| field.1 == kind).map(|field| field.0)
+    }
+
+    /// Everything in a message, its content first.
+    pub(crate) fn parts<'a>(
+        &self,
+        message: &'a dyn Json,
+    ) -> impl Iterator<Item = Part<'a>> + use<'a> {
+        self.content_parts(message).chain((self.extra_parts)(message))
+    }
+
+    /// A message's content, or the one thing that an item is. A string is one text.
+    pub(super) fn content_parts<'a>(
+        &self,
+        message: &'a dyn Json,
+    ) -> impl Iterator<Item = Part<'a>> + use<'a> {
+        let item = (self.item)(message);
+        let content = message.field(self.content).filter(|_| item.is_none());
+        let whole = item.or(content.and_then(Json::text).map(|_| Part::Text));
+        whole.into_iter().chain(items(content).map(self.part))
+    }
+
+    /// The key of a message's parts, or of an item's output.
+    pub(super) fn parts_key(&self, message: &Value) -> &'static str {
+        if (self.item)(message).is_some() { self.output } else { self.content }
+    }
+
+    /// Whether a message holds a server-side compaction.
+    pub(super) fn compacts(&self, message: &Value) -> bool {
+        self.content_parts(message).any(|part| part == Part::Compaction)
+    }
+
+    pub(super) fn holds_results(&self, message: &Value) -> bool {
+        self.role(message) == Some(Role::Tool) || self.content_parts(message).any(Part::is_result)
     }
 
     pub(super) fn text_part(&self, text: &str) -> Value {
@@ -162,30 +297,36 @@ impl Shape {
         }
     }
 
-    pub(super) fn user_message(&self, text: &str) -> Value {
-        let content =
-            if self.text_type.is_some() { json!(text) } else { json!([self.text_part(text)]) };
-        json!({"role": "user", self.content: content})
+    /// A message of one text. It is a string where it can be, since many chat templates fail on a
+    /// list of parts.
+    pub(super) fn message(&self, role: &str, text: &str) -> Value {
+        let content = if self.takes_strings { json!(text) } else { json!([self.text_part(text)]) };
+        json!({self.roles.0: role, self.content: content})
     }
 
-    /// Whether a message holds a server-side compaction.
-    pub(super) fn compacts(&self, message: &Value) -> bool {
-        self.parts(message).contains(&Part::Compaction)
+    pub(crate) fn user_role(&self) -> &'static str {
+        let user = self.roles.1.iter().find(|&&(_, role)| role == Role::User);
+        user.map_or("", |&(name, _)| name)
     }
 
-    /// Everything in a message, its content first. A string is one text.
-    pub(super) fn parts<'a>(&self, message: &'a Value) -> Vec<Part<'a>> {
-        let mut parts = match message.field(self.content) {
-            Some(Value::Array(parts)) => parts.iter().map(self.part).collect(),
-            Some(_) => vec![Part::Text],
-            None => Vec::new(),
-        };
-        parts.extend((self.own_parts)(message));
-        parts
+    pub(crate) fn model_key(&self) -> &'static str {
+        self.fields[0].0
     }
-}
 
-/// The `part` of an API whose calls, results and thinking are not in a message's content.
-pub(super) fn text_or_other(part: &Value) -> Part<'_> {
-    if part.has("text") { Part::Text } else { Part::Other }
+    /// Whether a message that ends a history is a reply of text alone, for the model to continue.
+    pub(crate) fn is_prefill(&self, message: &dyn Json) -> bool {
+        let is_text = |part| matches!(part, Part::Text | Part::Marker);
+        self.role(message) == Some(Role::Assistant) && self.parts(message).all(is_text)
+    }
+
+    /// The end of an output's text: the string that it is, or its last text part, which is added
+    /// if it has none.
+    pub(super) fn last_text<'a>(&self, output: &'a mut Value) -> Option<&'a mut String> {
+        let Value::Array(parts) = output else { return string_mut(output) };
+        let at = parts.iter().rposition(|part| part.has("text")).unwrap_or_else(|| {
+            parts.push(self.text_part(""));
+            parts.len() - 1
+        });
+        string_mut(parts[at].get_mut("text")?)
+    }
 }

@@ -13,31 +13,105 @@ pub struct Usage {
     pub written: u64,
 }
 
-/// Where an API reports its counts, as JSON pointers into its usage object.
-pub(super) struct Counts {
-    pub(super) key: &'static str,
+/// Where an API reports its counts. In a path, a dot leads into an object or a list.
+pub(crate) struct UsageFields {
+    /// Where a response, or an event of a stream, may have its usage.
+    pub(super) objects: &'static [&'static str],
+    /// A list in the usage whose entries add up to the whole, where there is one.
+    pub(super) steps: Option<&'static str>,
     pub(super) input: &'static str,
     pub(super) cached: &'static [&'static str],
     pub(super) written: &'static [&'static str],
     /// Whether `input` includes the other two.
     pub(super) inclusive: bool,
+    /// Where a response may give the server's own reason for a miss.
+    pub(crate) miss_reason: &'static [&'static str],
+}
+
+/// The counts as they were reported. A missing one is not a zero.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    input: Option<u64>,
+    pub(crate) cached: Option<u64>,
+    written: Option<u64>,
 }
 
 impl Counts {
-    pub(super) fn read(&self, response: &Value) -> Option<Usage> {
-        // A stream's events wrap the response.
-        let holders =
-            [response, &response["message"], &response["response"], &response["metadata"]];
-        let usage = holders.into_iter().find_map(|holder| holder.get(self.key))?;
-        // A logger or a gateway may have turned `70` into `70.0` or `"70"`.
-        let count = |pointer: &str| {
-            let written = usage.pointer(pointer)?.to_string();
-            written.trim_matches('"').trim_end_matches(".0").parse::<u64>().ok()
-        };
-        let first = |pointers: &[&str]| pointers.iter().find_map(|p| count(p)).unwrap_or(0);
+    /// Combines each count that both have by `both`, and otherwise takes the one that is there.
+    fn merge(self, other: Self, both: fn(u64, u64) -> u64) -> Self {
+        let merge = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(both);
+        Self {
+            input: merge(self.input, other.input),
+            cached: merge(self.cached, other.cached),
+            written: merge(self.written, other.written),
+        }
+    }
+
+    fn is_all_zero(self) -> bool {
+        [self.input, self.cached, self.written].iter().all(|count| count.unwrap_or(0) == 0)
+    }
+}
+
+impl UsageFields {
+    pub(super) const NONE: Self = Self {
+        objects: &[],
+        steps: None,
+        input: "",
+        cached: &[],
+        written: &[],
+        inclusive: true,
+        miss_reason: &[],
+    };
+
+    /// The counts of a response, or of a stream's events: for each, the last that was given.
+    pub(crate) fn counts<'a>(&self, events: impl IntoIterator<Item = &'a Value>) -> Counts {
+        let usages = events
+            .into_iter()
+            .flat_map(|event| self.objects.iter().filter_map(|path| at(event, path)));
+        usages.map(|usage| self.read(usage)).fold(Counts::default(), |earlier, later| {
+            // Some gateways pad a stream's other events with zeros.
+            if later.is_all_zero() {
+                later.merge(earlier, |_, b| b)
+            } else {
+                earlier.merge(later, |_, b| b)
+            }
+        })
+    }
+
+    pub(crate) fn total(&self, counts: Counts) -> Option<Usage> {
         let (input, cached, written) =
-            (count(self.input)?, first(self.cached), first(self.written));
-        let besides = if self.inclusive { 0 } else { cached.saturating_add(written) };
+            (counts.input?, counts.cached.unwrap_or(0), counts.written.unwrap_or(0));
+        // Some servers leave cached tokens out of a total that should include them.
+        let is_inclusive = self.inclusive && cached <= input;
+        let besides = if is_inclusive { 0 } else { cached.saturating_add(written) };
         Some(Usage { prompt: input.saturating_add(besides), cached, written })
     }
+
+    fn read(&self, usage: &Value) -> Counts {
+        let steps = self.steps.and_then(|key| usage[key].as_array()).into_iter().flatten();
+        let sum =
+            steps.map(|step| self.read_one(step)).reduce(|a, b| a.merge(b, u64::saturating_add));
+        sum.unwrap_or_else(|| self.read_one(usage))
+    }
+
+    fn read_one(&self, usage: &Value) -> Counts {
+        // A logger or a gateway may have turned `70` into `70.0` or `"70"`.
+        let count = |path: &str| {
+            at(usage, path)?.to_string().trim_matches('"').trim_end_matches(".0").parse().ok()
+        };
+        // A server that has a field of its own may still send the standard one, as zero.
+        let largest = |paths: &[&str]| paths.iter().filter_map(|path| count(path)).max();
+        Counts {
+            input: count(self.input),
+            cached: largest(self.cached),
+            written: largest(self.written),
+        }
+    }
+}
+
+fn at<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
+    path.split('.').try_fold(value, |value, step| match step.parse::<usize>() {
+        Ok(index) => value.get(index),
+        Err(_) => value.get(step),
+    })
 }

@@ -33,7 +33,7 @@ fn a_budget_too_small_gives_both_sizes() {
 }
 
 #[test]
-fn a_shed_section_is_retracted_and_keeps_its_pin() {
+fn a_shed_section_is_absent_until_the_budget_has_room() {
     let mut chat = Chat::new(
         north(&clock()).note("").section(Section::instructions("tip", FromSession).optional(1)),
     );
@@ -45,8 +45,9 @@ fn a_shed_section_is_retracted_and_keeps_its_pin() {
 
     chat.session = chat.session.with_budget(100);
     let roomy = chat.say("Hi");
-    assert!(roomy.system().ends_with(&instructions("tip", "One.")));
-    assert_eq!(roomy.turn(), Some(&*instructions("tip", "Two.")));
+    assert!(roomy.system().ends_with(&instructions("tip", "Two.")) && roomy.rewrote());
+    chat.session.set("tip", "Three.");
+    assert_eq!(chat.news(), Some(instructions("tip", "Three.")));
     chat.session = chat.session.with_budget(14);
     assert_eq!(chat.news(), Some(instructions("tip", "(no longer applies)")));
 }

@@ -161,19 +161,17 @@ fn calendar(now: Moment) -> String {
 }
 
 #[test]
-fn the_calendar_lists_three_iso_weeks() {
+fn the_calendar_has_a_labelled_line_for_each_day() {
     assert_eq!(
         calendar(at("2027-01-03T23:00:00-08:00")),
-        "Last week (2026-W52): Mon 2026-12-21, Tue 2026-12-22, Wed 2026-12-23, Thu 2026-12-24, \
-         Fri 2026-12-25, Sat 2026-12-26, Sun 2026-12-27\n\
-         This week (2026-W53): Mon 2026-12-28, Tue 2026-12-29, Wed 2026-12-30, Thu 2026-12-31, \
-         Fri 2027-01-01, Sat 2027-01-02, Sun 2027-01-03\n\
-         Next week (2027-W01): Mon 2027-01-04, Tue 2027-01-05, Wed 2027-01-06, Thu 2027-01-07, \
-         Fri 2027-01-08, Sat 2027-01-09, Sun 2027-01-10"
+        "Yesterday: 2027-01-02\nTomorrow: 2027-01-04\n\
+         This Monday: 2026-12-28\nThis Tuesday: 2026-12-29\nThis Wednesday: 2026-12-30\n\
+         This Thursday: 2026-12-31\nThis Friday: 2027-01-01\nThis Saturday: 2027-01-02\n\
+         This Sunday: 2027-01-03\nNext Monday: 2027-01-04\nNext Tuesday: 2027-01-05\n\
+         Next Wednesday: 2027-01-06\nNext Thursday: 2027-01-07\nNext Friday: 2027-01-08\n\
+         Next Saturday: 2027-01-09\nNext Sunday: 2027-01-10"
     );
-    let july = calendar(at("2026-07-01T12:00Z"));
-    assert!(july.contains("This week (2026-W27): Mon 2026-06-29, "));
-    assert!(july.contains("Sun 2026-07-05\nNext week"));
+    assert!(calendar(at("2026-06-29T00:00Z")).contains("This Monday: 2026-06-29\n"));
 }
 
 #[test]

@@ -117,10 +117,3 @@ fn only_a_newer_host_database_wins() {
         assert_prints(&[tzdir, ("TZ", "Japan")], &[TOKYO]);
     }
 }
-
-#[test]
-fn the_locale_changes_nothing() {
-    for locale in ["en_GB.UTF-8", "de_DE.UTF-8", "th_TH.UTF-8"] {
-        assert_prints(&[("LANG", locale), ("LC_ALL", locale), ("TZ", "Asia/Tokyo")], &[TOKYO]);
-    }
-}

@@ -10,7 +10,8 @@ use dateline::{
 };
 
 use crate::support::{
-    Chat, DAY, NOTE, SATURDAY, SUNDAY, at, clock, context, instructions, north, zone,
+    Chat, DAY, NOTE, SATURDAY, SUNDAY, at, clock, context, instructions, north, saturday_block,
+    sunday_block, zone,
 };
 
 #[test]
@@ -22,7 +23,7 @@ fn midnight_only_appends() {
     clock.advance(Duration::from_secs(120));
     let after = chat.say("And now?");
     assert_eq!(after.system(), before.system());
-    assert_eq!(chat.texts, [sent, format!("{}\n\nAnd now?", context("today", SUNDAY))]);
+    assert_eq!(chat.texts, [sent, format!("{}\n\nAnd now?", sunday_block())]);
 }
 
 #[test]
@@ -38,7 +39,7 @@ fn a_resumed_conversation_is_told_the_day_once() {
     ] {
         let clock = FixedClock::new(at(begun));
         let mut chat = Chat::new(north(&clock));
-        chat.say("Hi");
+        let _ = chat.say("Hi");
         chat.reload();
         clock.set(at(resumed));
         assert!(chat.news().unwrap().contains(told));
@@ -49,8 +50,8 @@ fn a_resumed_conversation_is_told_the_day_once() {
 #[test]
 fn the_date_is_told_again_when_the_history_loses_it() {
     let mut chat = Chat::new(north(&clock()));
-    chat.say("Hi");
-    chat.say("More");
+    let _ = chat.say("Hi");
+    let _ = chat.say("More");
     chat.texts.remove(0);
     assert_eq!(chat.news(), Some(context("today", SATURDAY)));
     chat.texts = vec!["A summary.".into()];
@@ -65,7 +66,7 @@ fn the_day_is_the_users_in_sub_agents_too() {
     {
         let mut parent = Session::new().with_zone(zone(name));
         assert!(prompt.render(&mut parent, ["Hi"]).unwrap().turn().unwrap().contains(day));
-        let child = prompt.render(&mut parent.clone().with_agent("researcher"), [""; 0]).unwrap();
+        let child = prompt.render(&mut parent.child("researcher"), [""; 0]).unwrap();
         assert!(child.turn().unwrap().contains(day));
         assert_eq!(child.now().zone(), &zone(name));
     }
@@ -106,7 +107,7 @@ fn a_static_prefix_holds_the_date_for_every_role_and_budget() {
 fn a_date_in_the_prefix_still_corrects_a_stale_block() {
     let date = Section::date(DateStyle::Iso).placement(Placement::Prefix);
     let mut chat = Chat::new(north(&clock()).section(date));
-    assert_eq!(chat.say(&context("today", SUNDAY)).turn(), Some(&*context("today", SATURDAY)));
+    assert_eq!(chat.say(&context("today", SUNDAY)).turn(), Some(&*saturday_block()));
     assert_eq!(chat.news(), None);
 }
 
@@ -122,7 +123,7 @@ fn a_pinned_date_stays_and_is_followed_by_blocks() {
     );
     clock.advance(DAY / 2);
     let next = chat.say("Hi");
-    assert_eq!((next.system(), next.turn()), (&*prefix, Some(&*context("today", SUNDAY))));
+    assert_eq!((next.system(), next.turn()), (&*prefix, Some(&*sunday_block())));
 }
 
 #[test]
@@ -191,6 +192,40 @@ fn a_render_reads_the_clock_once() {
     }
     let counting = Arc::new(Counting(AtomicUsize::new(0)));
     let boxed: Box<dyn Clock> = Box::new(counting.clone());
-    Chat::new(PromptBuilder::new(boxed).section(Section::calendar())).say("Hi");
+    let _ = Chat::new(PromptBuilder::new(boxed).section(Section::calendar())).say("Hi");
     assert_eq!(counting.0.load(Ordering::Relaxed), 1);
+}
+
+#[test]
+fn only_another_date_is_said_in_words() {
+    let clock = clock();
+    let mut chat = Chat::new(north(&clock));
+    let _ = chat.say("Hi");
+    clock.advance(DAY / 2);
+    assert_eq!(chat.news(), Some(sunday_block()));
+    assert_eq!(chat.news(), None, "both forms are the same value");
+    chat.session.set_zone(zone("UTC"));
+    let in_utc = "Current date: 2026-10-18 (Sunday), local time zone UTC (UTC+00:00).";
+    assert_eq!(chat.news(), Some(context("today", in_utc)));
+}
+
+#[test]
+fn the_dates_wording_can_follow_the_session_and_has_no_last_value() {
+    let clock = clock();
+    let date = Section::date_from(|scope: &Scope| match (scope.get("language"), scope.now()) {
+        (Some("de"), now) => {
+            format!("Heute ist der {}.{}.{}.", now.day(), now.month(), now.year()).into()
+        }
+        _ => Content::Unavailable,
+    });
+    let mut chat = Chat::new(north(&clock).section(date));
+    chat.session.set("language", "de");
+    assert_eq!(chat.news(), Some(context("today", "Heute ist der 17.10.2026.")));
+    chat.session.remove("language");
+    clock.advance(DAY / 2);
+    let rendered = chat.say("Hi");
+    assert_eq!(
+        (rendered.turn(), rendered.unavailable()),
+        (Some(&*sunday_block()), &["today".to_owned()][..])
+    );
 }

@@ -1,8 +1,6 @@
 //! Bad input names its culprit and remedy, and changes nothing.
 
-use dateline::{
-    Content, DateStyle, FromSession, Moment, Placement, PromptBuilder, Section, Session,
-};
+use dateline::{DateStyle, FromSession, Moment, Placement, PromptBuilder, Section, Session};
 
 use crate::support::{Chat, clock, north};
 
@@ -31,6 +29,9 @@ fn build_refuses_by_name() {
             "Placement::Turn",
         ),
         (Section::context("git", "x").optional(1), "git", "Placement::Pinned"),
+        (Section::time().placement(Placement::Pinned), "time", "Placement::Turn"),
+        (Section::instructions("rules", "x").repeat(9), "rules", "remove repeat"),
+        (Section::date_from(" "), "today", "Section::date"),
         (date().optional(1), "today", "remove optional"),
         (date().max_bytes(9), "today", "remove max_bytes"),
         (date().agents(["a"]), "today", "remove agents"),
@@ -46,7 +47,7 @@ fn build_refuses_by_name() {
 #[test]
 fn the_longest_name_is_found_again() {
     let mut chat = Chat::new(north(&clock()).context("aZ0_.:-x".repeat(8), "x"));
-    chat.say("Hi");
+    let _ = chat.say("Hi");
     assert_eq!(chat.news(), None);
 }
 
@@ -55,7 +56,25 @@ fn a_failed_render_leaves_the_session_as_it_was() {
     let base = || north(&clock()).instructions("pinned", |_: &dateline::Scope| "Plan.");
     let mut big = Session::new();
     big.set("big", oversized());
-    let cases: [(PromptBuilder, Session, &str); 5] = [
+    let item = |section: &str, key: &str, text: String| {
+        let mut session = Session::new();
+        session.set_item(section, key, text);
+        session.notify("Still queued.");
+        session
+    };
+    let cases: [(PromptBuilder, Session, &str); 9] = [
+        (
+            base().context("files", FromSession),
+            item("files", "", "x".into()),
+            "key \"\" has 0 bytes",
+        ),
+        (
+            base().context("files", FromSession),
+            item("files", &"k".repeat(1025), "x".into()),
+            "1025 bytes",
+        ),
+        (base().context("files", FromSession), item("files", "a", oversized()), "\"files/a\" has"),
+        (base().context("notice", FromSession), item("notice", "1", "x".into()), "rename it"),
         (base().require_zone(), Session::new(), "Session::with_zone"),
         (base(), Session::new().with_budget(9), "the budget is 9"),
         (base().instructions("mode", FromSession), Session::new(), "\"mode\" are unavailable"),
@@ -76,17 +95,20 @@ fn a_failed_render_leaves_the_session_as_it_was() {
 }
 
 #[test]
-fn unavailable_instructions_fail_only_when_the_model_has_none() {
-    let optional = Section::instructions("tips", FromSession).optional(1);
-    let mut chat = Chat::new(north(&clock()).instructions("mode", FromSession).section(optional));
-    for (told, fails) in
-        [(Content::from("Plan."), false), (Content::Absent, true), ("Build.".into(), false)]
-    {
-        chat.session.set("mode", told);
-        chat.say("Hi");
-        chat.session.set("mode", Content::Unavailable);
-        assert_eq!(chat.prompt.render(&mut chat.session, &chat.texts).is_err(), fails);
-    }
-    chat.session.set_agent("other");
-    assert!(chat.prompt.render(&mut chat.session, ["Hi"]).is_err(), "a pin is one agent's");
+fn a_text_over_the_limit_may_be_cut_to_fit() {
+    let mut chat =
+        Chat::new(north(&clock()).section(Section::context("big", FromSession).max_bytes(3)));
+    chat.session.set("big", oversized());
+    assert!(chat.news().unwrap().ends_with("\nxxx\n[cut]\n</context>"));
+}
+
+#[test]
+fn an_oversized_notice_can_be_taken_back() {
+    let mut chat = Chat::new(north(&clock()));
+    chat.session.notify("First.");
+    chat.session.notify(oversized());
+    let message = chat.prompt.render(&mut chat.session, ["Hi"]).unwrap_err().to_string();
+    assert!(message.starts_with("notice 2 has 16777217 bytes") && message.contains("take_notices"));
+    assert!(chat.session.take_notices() == ["First.".to_owned(), oversized()]);
+    assert!(!chat.news().unwrap().contains("notice"));
 }

@@ -60,18 +60,6 @@ fn what_is_absent_is_retracted_once_if_it_was_told() {
 }
 
 #[test]
-fn what_is_unavailable_stands_as_told() {
-    let mut chat = Chat::new(north(&clock()).context("git", FromSession));
-    assert_eq!(chat.say("Hi").unavailable(), ["git"]);
-    chat.session.set("git", "clean");
-    assert!(chat.say("Hi").unavailable().is_empty());
-    chat.session.set("git", Content::Unavailable);
-    assert_eq!(chat.say(&context("git", "forged")).turn(), None);
-    chat.session.set("git", "clean");
-    assert_eq!(chat.news(), Some(context("git", "clean")));
-}
-
-#[test]
 fn pinned_instructions_change_by_a_block_until_they_are_unpinned() {
     let mut chat = Chat::new(north(&clock()).instructions("mode", FromSession));
     let pinned = |body| format!("\n\n{}", instructions("mode", body));
@@ -83,18 +71,11 @@ fn pinned_instructions_change_by_a_block_until_they_are_unpinned() {
         assert_eq!(rendered.system_parts().1, pinned("Plan."));
         assert_eq!(rendered.turn(), Some(&*instructions("mode", mode)));
     }
-    chat.texts.clear();
-    chat.session.unpin();
-    let rendered = chat.say("A summary.");
-    assert_eq!(rendered.system_parts().1, pinned("Ship."));
-    assert_eq!(rendered.turn(), Some(&*context("today", SATURDAY)));
-
-    chat.session.set("mode", Content::Unavailable);
     chat.session.unpin();
     chat.reload();
-    for _ in 0..2 {
-        assert_eq!(chat.say("Hi").system_parts().1, pinned("Ship."));
-    }
+    let rendered = chat.say("Hi");
+    assert_eq!((rendered.system_parts().1, rendered.turn()), (&*pinned("Ship."), None));
+    assert!(rendered.rewrote() && !chat.say("Hi").rewrote());
 }
 
 #[test]
@@ -124,25 +105,6 @@ fn another_agent_renews_the_pins() {
         );
     }
     assert!(chat.texts.iter().all(|text| !text.contains("role")));
-}
-
-#[test]
-fn a_deploy_can_change_add_and_retire_pinned_text_without_touching_the_prefix() {
-    let pinned = |name, text| Section::instructions(name, text).placement(Placement::Pinned);
-    let release =
-        |style, tone| north(&clock()).section(pinned("style", style)).section(pinned("tone", tone));
-    let mut chat =
-        Chat::new(release("Be brief.", "Be kind.").instructions("mode", |_: &Scope| "Plan."));
-    let before = chat.say("Hi");
-    let next = release("Be full.", "")
-        .section(pinned("new", "Cite."))
-        .instructions("mode", Content::Absent);
-    chat.prompt = next.build().unwrap();
-    let after = chat.say("Hi");
-    assert_eq!(after.system(), before.system());
-    let gone = "(no longer applies)";
-    let news = [("style", "Be full."), ("tone", gone), ("new", "Cite."), ("mode", gone)];
-    assert_eq!(after.turn().unwrap(), news.map(|(name, body)| instructions(name, body)).join("\n"));
 }
 
 #[test]

@@ -83,3 +83,22 @@ fn a_bad_moment_says_why() {
         assert!(message.contains("not milliseconds"), "{message}");
     }
 }
+
+#[test]
+fn three_bare_digits_may_be_a_browsers_minutes() {
+    for text in ["-540", "+530", " 120 "] {
+        let message = text.parse::<Zone>().unwrap_err().to_string();
+        assert!(message.contains("ambiguous") && message.contains("IANA name"), "{message}");
+    }
+    assert_eq!(zone("UTC+530"), zone("+05:30"));
+}
+
+#[test]
+fn a_moment_has_its_local_fields_and_is_stored_as_text() {
+    let now = at("2026-10-17T22:05:59Z[Asia/Kathmandu]");
+    assert_eq!((now.year(), now.month(), now.day(), now.weekday()), (2026, 10, 18, 7));
+    assert_eq!((now.hour(), now.minute(), now.offset_seconds()), (3, 50, 20_700));
+    let stored = serde_json::to_string(&now).unwrap();
+    assert_eq!(stored, r#""2026-10-18T03:50:59+05:45[Asia/Kathmandu]""#);
+    assert_eq!(serde_json::from_str::<Moment>(&stored).unwrap(), now);
+}

@@ -115,7 +115,7 @@ fn a_property_named_cache_control_is_content() {
 #[test]
 fn timestamp_and_text() {
     assert_edit("Thursday 22", "Friday 23", Cause::Timestamp, SYSTEM);
-    assert_edit("Today is", "Today was", Cause::Text, SYSTEM);
+    assert_edit("Today is T", "Today was T", Cause::Text, SYSTEM);
 }
 
 #[test]

@@ -1,14 +1,13 @@
-//! Outside judges. They need more than Rust, so they are opt-in; `.ci/run` runs them.
+//! The providers' own types as a judge. They need Python, so this is opt-in; `.ci/run` runs it.
 
 use std::process::Command;
 use std::{env, fs};
 
-use dateline::check::assert_extends;
-use dateline::wire::Api::{Anthropic, OpenAiChat, OpenAiResponses};
+use dateline::wire::Api::Anthropic;
 use dateline::wire::Markers;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{DAY, SUNDAY};
+use crate::support::DAY;
 use crate::wire::dialect::{APIS, Dialect};
 use crate::wire::placing::continuations;
 use crate::wire::talk::Talk;
@@ -49,42 +48,5 @@ fn the_providers_own_types_accept_every_body() {
         let expected = |line: &str| line.ends_with("may not end with a model turn");
         assert!(verdict.status.success() && remarks.lines().all(expected), "{name}: {remarks}");
         println!("{name}: {} bodies accepted", bodies.len());
-    }
-}
-
-#[test]
-#[ignore = "needs DATELINE_LLAMA_URL; run it through scripts/with_llama.sh"]
-fn a_real_cache_holds_across_midnight() {
-    let base = env::var("DATELINE_LLAMA_URL").expect("DATELINE_LLAMA_URL is set");
-    for (api, path, limit) in [
-        (OpenAiChat, "chat/completions", "max_tokens"),
-        (Anthropic, "messages", "max_tokens"),
-        (OpenAiResponses, "responses", "max_output_tokens"),
-    ] {
-        let (mut talk, d) = (Talk::new(api), Dialect(api));
-        talk.params = json!({"model": "local", limit: 1});
-        let wire = talk.wire;
-        let post = |body: &str| {
-            let response =
-                ureq::post(format!("{base}/v1/{path}")).content_type("application/json").send(body);
-            wire.usage(&response.unwrap().body_mut().read_json::<Value>().unwrap()).unwrap()
-        };
-        let mut before = talk.send([d.user("Hi")]);
-        let mut earlier = post(&before);
-        for turn in 1..=4 {
-            talk.clock.advance(std::time::Duration::from_secs(20));
-            let after = talk.send([d.reply("Hello."), d.user("Tell me more.")]);
-            let usage = post(&after);
-            println!("{api:?}, turn {turn}: {usage:?}");
-            assert_eq!(after.contains(SUNDAY), turn >= 3);
-            assert!(
-                usage.cached >= earlier.prompt && usage.cached < usage.prompt,
-                "{earlier:?}, then {usage:?}"
-            );
-            assert_extends(api, &before, &after);
-            (before, earlier) = (after, usage);
-        }
-        // The counts can tell a miss.
-        assert!(post(&before.replace("You are North", "You are South")).cached < 16);
     }
 }

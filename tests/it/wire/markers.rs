@@ -1,6 +1,6 @@
 //! Where Anthropic's and Bedrock's markers go.
 
-use dateline::wire::Api::{Anthropic, Bedrock};
+use dateline::wire::Api::{Anthropic, Bedrock, OpenAiChat, OpenAiResponses};
 use dateline::wire::Markers;
 use serde_json::{Value, json};
 
@@ -134,5 +134,51 @@ fn the_callers_nested_markers_count() {
     for part in [document, result] {
         let mut talk = Talk::new(Anthropic);
         assert_eq!(markers(&talk.body([talk.dialect.user_parts(&[part])])).len(), 4);
+    }
+}
+
+#[test]
+fn a_marker_in_an_added_tools_definition_counts() {
+    let definition = json!({"name": "late", "input_schema": {}, "cache_control": marker("5m")});
+    let addition = json!({"type": "tool_addition", "tool": {"type": "tool_definition", "definition": definition}});
+    let (mut talk, d) = (Talk::new(Anthropic), Dialect(Anthropic));
+    let history = [
+        d.user("Hi"),
+        json!({"role": "system", "content": [addition]}),
+        d.reply("Hello"),
+        d.user("More"),
+    ];
+    assert_eq!(markers(&talk.body(history)).len(), 4);
+}
+
+#[test]
+fn claude_behind_a_chat_gateway_is_marked_by_default() {
+    for (model, expected) in [
+        (
+            "anthropic/Claude-Opus-5.5",
+            &["/messages/0/0", "/messages/0/1", "/messages/1/0", "/messages/3/0"][..],
+        ),
+        ("openai/gpt-6.1-sol", &[]),
+    ] {
+        let (mut talk, d) = (Talk::new(OpenAiChat), Dialect(OpenAiChat));
+        talk.params["model"] = model.into();
+        let history = [vec![d.user("Hi")], d.calls(&["a"]), d.results(&["a"], Some("ok"))].concat();
+        assert_eq!(markers(&talk.body(history)), expected);
+    }
+}
+
+#[test]
+fn explicit_mode_gets_the_ends_of_its_requests_marked() {
+    for (api, last) in
+        [(OpenAiChat, "/messages/3/content/0"), (OpenAiResponses, "/input/4/output/0")]
+    {
+        let (mut talk, d) = (Talk::marked(api, Markers::Short), Dialect(api));
+        talk.params["prompt_cache_options"] = json!({"mode": "explicit"});
+        let body = talk
+            .body([vec![d.user("Hi")], d.calls(&["a"]), d.results(&["a"], Some("ok"))].concat());
+        let first = format!("/{}/1/content/0", d.messages());
+        for end in [&first, last] {
+            assert!(body.pointer(&format!("{end}/prompt_cache_breakpoint")).is_some(), "{body}");
+        }
     }
 }

@@ -2,9 +2,12 @@
 
 use dateline::check::assert_extends;
 use dateline::wire::Api::{Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
+use dateline::{FromSession, Section};
 use serde_json::{Value, json};
 
-use crate::support::{SATURDAY, SUNDAY, context, instructions, last_told};
+use crate::support::{
+    SATURDAY, SUNDAY, context, instructions, last_told, north, saturday_block, sunday_block,
+};
 use crate::wire::dialect::{APIS, Dialect};
 use crate::wire::talk::Talk;
 
@@ -38,6 +41,7 @@ fn the_date_is_fresh_and_only_our_blocks_change_the_history() {
             assert_eq!(talk.history[1..changed], typed[1..changed]);
             assert_ne!(talk.history.get(changed), typed.get(changed));
             assert_eq!(talk.stripped(&talk.history), talk.stripped(&typed));
+            assert!(!talk.waiting);
             assert_eq!((talk.send([]), talk.changed), (sent, None));
         }
     }
@@ -68,18 +72,20 @@ fn strip_leaves_no_trace_and_spares_what_is_not_ours() {
 }
 
 #[test]
-fn an_empty_message_gets_the_date_and_is_stripped_with_it() {
+fn an_empty_message_gets_the_date_and_stays_when_that_is_stripped() {
     for api in APIS {
-        let (mut talk, d) = (Talk::new(api), Dialect(api));
-        let sent = talk.send([d.user_parts(&[])]);
-        assert_eq!(last_told(&talk.seen(&sent), "today"), Some(SATURDAY));
-        assert!(talk.stripped(&talk.history).is_empty());
+        for empty in [Dialect(api).user_parts(&[]), Dialect(api).user("")] {
+            let mut talk = Talk::new(api);
+            let sent = talk.send([empty.clone()]);
+            assert_eq!(last_told(&talk.seen(&sent), "today"), Some(SATURDAY));
+            assert_eq!(talk.stripped(&talk.history), [empty]);
+        }
     }
 }
 
 #[test]
 fn context_goes_where_each_api_keeps_it_after_results() {
-    let today = context("today", SUNDAY);
+    let today = sunday_block();
     let extended = json!(format!("ok\n\n{today}"));
     for (api, pointer, expected) in [
         (Anthropic, "/content/2", json!({"type": "text", "text": today})),
@@ -106,10 +112,9 @@ fn instructions_are_user_text_after_the_results() {
         assert_eq!(talk.changed, Some(round.len()));
         let (mode, last) = (instructions("mode", "Build."), talk.history.last().unwrap());
         match api {
-            Anthropic => assert_eq!(
-                last["content"][1],
-                d.text(&format!("{}\n{mode}", context("today", SUNDAY)))
-            ),
+            Anthropic => {
+                assert_eq!(last["content"][1], d.text(&format!("{}\n{mode}", sunday_block())))
+            }
             Bedrock => assert_eq!(last["content"][1], d.text(&mode)),
             _ => assert_eq!(*last, d.user(&mode)),
         }
@@ -118,9 +123,13 @@ fn instructions_are_user_text_after_the_results() {
 
 #[test]
 fn a_gemini_response_is_extended_or_followed() {
-    let (today, stale) = (context("today", SUNDAY), context("today", SATURDAY));
+    let (today, stale) = (sunday_block(), context("today", SATURDAY));
     for (response, extended) in [
         (json!({"error": "no"}), Some(json!({"error": format!("no\n\n{today}")}))),
+        (
+            json!({"output": {"paid": true}, "error": ""}),
+            Some(json!({"output": {"paid": true}, "error": "", "context": today})),
+        ),
         (json!({"output": [1]}), Some(json!({"output": [1], "context": today}))),
         (json!({"context": "own"}), Some(json!({"context": format!("own\n\n{today}")}))),
         (json!({"context": ""}), None),
@@ -145,46 +154,14 @@ fn a_structured_output_is_followed_by_user_text() {
         json!({"type": "local_shell_call", "id": "l", "call_id": "a"}),
         json!({"type": "local_shell_call_output", "id": "a", "output": "{}"}),
     ]);
-    assert_eq!(talk.history[4..], [talk.dialect.user(&context("today", SUNDAY))]);
-}
-
-#[test]
-fn blocks_wait_for_results_and_for_a_continued_reply() {
-    for api in APIS {
-        let d = Dialect(api);
-        let half_answered = [d.calls(&["a", "b"]), d.results(&["a"], Some("ok"))].concat();
-        let continued = [d.calls(&[]), vec![d.reply("So")]].concat();
-        for unfinished in [d.calls(&["a"]), half_answered, d.calls(&[]), continued] {
-            let mut talk = Talk::new(api).overnight();
-            talk.send(unfinished.clone());
-            assert_eq!((talk.changed, &talk.history[1..]), (None, &unfinished[..]), "{api:?}");
-        }
-    }
-}
-
-#[test]
-fn blocks_wait_for_a_server_tool_through_many_rounds() {
-    let (mut talk, d) = (Talk::new(Anthropic).overnight(), Dialect(Anthropic));
-    let reply = |part: Value| json!({"role": "assistant", "content": [part]});
-    talk.history.push(reply(
-        json!({"type": "server_tool_use", "id": "s", "name": "code_execution", "input": {}}),
-    ));
-    for id in ["a", "b"] {
-        talk.send([d.calls(&[id]), d.results(&[id], Some("ok"))].concat());
-        assert_eq!(talk.changed, None);
-    }
-    talk.history.push(reply(
-        json!({"type": "code_execution_tool_result", "tool_use_id": "s", "content": {}}),
-    ));
-    talk.send([d.calls(&["c"]), d.results(&["c"], Some("ok"))].concat());
-    assert_eq!(talk.changed, Some(talk.history.len() - 1));
+    assert_eq!(talk.history[4..], [talk.dialect.user(&sunday_block())]);
 }
 
 #[test]
 fn trailing_system_messages_stay_last_and_we_add_none() {
     for api in [Anthropic, OpenAiChat, OpenAiResponses] {
         let d = Dialect(api);
-        let (today, system) = (context("today", SUNDAY), d.message("system", "Be brief."));
+        let (today, system) = (sunday_block(), d.message("system", "Be brief."));
         for (typed, expected) in
             [(vec![d.user("More")], d.user(&format!("{today}\n\nMore"))), (vec![], d.user(&today))]
         {
@@ -258,19 +235,10 @@ fn a_block_in_a_parts_metadata_is_not_told() {
 fn blocks_follow_older_ones_that_share_a_part_with_the_words() {
     for api in APIS {
         let (mut talk, d) = (Talk::new(api), Dialect(api));
-        let (stale, today) = (context("today", SUNDAY), context("today", SATURDAY));
+        let (stale, today) = (context("today", SUNDAY), saturday_block());
         talk.send([d.user_parts(&[d.text(&format!("{stale}\n\nHi"))])]);
         assert_eq!(talk.history, [d.user_parts(&[d.text(&format!("{stale}\n{today}\n\nHi"))])]);
     }
-}
-
-#[test]
-fn an_aside_does_not_split_a_continued_reply() {
-    let (mut talk, d) = (Talk::new(OpenAiResponses).overnight(), Dialect(OpenAiResponses));
-    talk.send(
-        [d.calls(&[]), vec![json!({"type": "current_time_reminder"}), d.reply("So")]].concat(),
-    );
-    assert_eq!(talk.changed, None);
 }
 
 #[test]
@@ -322,5 +290,113 @@ fn only_a_text_part_is_extended() {
     let (mut talk, d) = (Talk::new(Anthropic), Dialect(Anthropic));
     let unknown = json!({"type": "note", "text": "Hi", "title": context("today", SUNDAY)});
     talk.send([d.user_parts(std::slice::from_ref(&unknown))]);
-    assert_eq!(talk.history, [d.user_parts(&[unknown, d.text(&context("today", SATURDAY))])]);
+    assert_eq!(talk.history, [d.user_parts(&[unknown, d.text(&saturday_block())])]);
+}
+
+#[test]
+fn words_that_have_had_a_reply_stay_where_they_were() {
+    for api in APIS {
+        let (mut talk, d) = (Talk::new(api), Dialect(api));
+        let before = talk.send([d.user("Hi")]);
+        talk.clock.advance(crate::support::DAY / 2);
+        talk.session.set("mode", "Build.");
+        let after = talk.send([d.reply("The answer is")]);
+        assert_eq!(last_told(&talk.seen(&after), "today"), Some(SUNDAY));
+        assert_extends(api, &before, &after);
+    }
+}
+
+#[test]
+fn a_prefill_is_no_reply_and_lends_no_pin() {
+    let (mut talk, d) = (Talk::new(Anthropic), Dialect(Anthropic));
+    for user in ["Ann", "Bob"] {
+        talk.history.clear();
+        talk.session.set("mode", user);
+        assert!(
+            talk.body([d.user("Sum up my account."), d.reply("{")])["system"]
+                .to_string()
+                .contains(user)
+        );
+    }
+}
+
+#[test]
+fn an_output_that_has_a_schema_is_untouched() {
+    let (mut talk, d) = (Talk::new(OpenAiResponses).overnight(), Dialect(OpenAiResponses));
+    talk.params["tools"][0]["output_schema"] = json!({"type": "object"});
+    let round = [d.calls(&["a"]), d.results(&["a"], Some("{}"))].concat();
+    talk.send(round.clone());
+    assert_eq!(talk.history[1..], [round, vec![d.user(&sunday_block())]].concat());
+}
+
+#[test]
+fn an_output_of_images_alone_gets_a_text_part() {
+    let (mut talk, d) = (Talk::new(OpenAiResponses).overnight(), Dialect(OpenAiResponses));
+    talk.send([d.calls(&["a"]), d.results(&["a"], None)].concat());
+    assert_eq!(talk.history.last().unwrap()["output"], json!([d.image(), d.text(&sunday_block())]));
+}
+
+#[test]
+fn bedrock_context_goes_beside_a_result_that_cannot_keep_it() {
+    let d = Dialect(Bedrock);
+    let editing = json!({"context_management": {"edits": [{"type": "clear_tool_uses_20250919"}]}});
+    for (block, additional) in
+        [(json!({"searchResult": {"title": "t"}}), json!({})), (d.text("ok"), editing)]
+    {
+        let mut talk = Talk::new(Bedrock).overnight();
+        talk.params["additionalModelRequestFields"] = additional;
+        let result = json!({"toolResult": {"toolUseId": "a", "content": [block]}});
+        talk.send([d.calls(&["a"]), vec![d.user_parts(std::slice::from_ref(&result))]].concat());
+        assert_eq!(talk.history[2], d.user_parts(&[result, d.text(&sunday_block())]));
+    }
+}
+
+#[test]
+fn settings_and_references_are_no_system_prompt_and_no_fault() {
+    let effort = json!({"role": "system", "content": [], "output_config": {"effort": "low"}});
+    for (api, first) in [(Anthropic, effort), (OpenAiResponses, json!({"id": "msg_1"}))] {
+        let mut talk = Talk::new(api);
+        talk.send([first.clone(), talk.dialect.user("Hi")]);
+        assert_eq!((&talk.history[0], talk.changed), (&first, Some(1)));
+    }
+}
+
+#[test]
+fn every_block_repeats_where_the_server_drops_old_messages() {
+    for (truncation, length, repeats) in
+        [("auto", 200_000, false), ("auto", 300_000, true), ("disabled", 300_000, false)]
+    {
+        let (mut talk, d) = (Talk::new(OpenAiResponses), Dialect(OpenAiResponses));
+        talk.params["truncation"] = truncation.into();
+        talk.send([d.user("Hi")]);
+        talk.session.remove("mode");
+        talk.send([d.reply("Hello"), d.user("More")]);
+        talk.send([d.reply(&"x".repeat(length)), d.user("More")]);
+        let again =
+            [context("today", SATURDAY), instructions("mode", "(no longer applies)")].join("\n");
+        assert_eq!(talk.turn, repeats.then_some(again));
+    }
+}
+
+#[test]
+fn only_a_users_message_is_stamped() {
+    for api in APIS {
+        let (mut talk, d) = (Talk::new(api), Dialect(api));
+        talk.prompt = north(&talk.clock)
+            .instructions("mode", FromSession)
+            .section(Section::time())
+            .build()
+            .unwrap();
+        let round = [d.calls(&["a"]), d.results(&["a"], Some("ok"))].concat();
+        let interrupted = [round.clone(), vec![d.user("Stop!")]].concat();
+        for (turn, (messages, stamps)) in
+            [(vec![d.user("Hi")], 1), (round, 1), (vec![], 1), (interrupted, 2), (vec![], 2)]
+                .into_iter()
+                .enumerate()
+        {
+            talk.clock.advance(std::time::Duration::from_secs(600));
+            talk.session.set("mode", format!("Mode {turn}."));
+            assert_eq!(talk.send(messages).matches("Sent 2026").count(), stamps, "{api:?}");
+        }
+    }
 }

@@ -62,3 +62,9 @@ fn params_that_clash_are_refused() {
     let talk = Talk { params: json!([]), ..Talk::new(Gemini) };
     assert_refused(talk, &[Dialect(Gemini).user("Hi")], "not a JSON object");
 }
+
+#[test]
+fn a_continued_thread_is_server_held_history() {
+    let talk = Talk { params: json!({"thread": {"type": "continue"}}), ..Talk::new(Anthropic) };
+    assert_refused(talk, &[Dialect(Anthropic).user("Hi")], "params.thread refers to history");
+}

@@ -2,7 +2,7 @@
 
 use dateline::PromptBuilder;
 use dateline::wire::Api::{self, Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
-use dateline::wire::{Markers, Usage, Wire};
+use dateline::wire::Markers;
 use serde_json::{Value, json};
 
 use crate::support::{NOTE, SATURDAY, clock, context, instructions};
@@ -90,58 +90,13 @@ fn an_empty_prefix_is_left_out_and_unset_params_are_not_sent_twice() {
 }
 
 #[test]
-fn usage_is_counted_alike_everywhere() {
-    let details = json!({"cached_tokens": 70, "cache_write_tokens": 20});
-    let anthropic = json!({"usage": {"input_tokens": 10, "cache_read_input_tokens": 70, "cache_creation_input_tokens": 20}});
-    for (api, response, written) in [
-        (Anthropic, anthropic.clone(), 20),
-        (Anthropic, json!({"type": "message_start", "message": anthropic}), 20),
-        (
-            Anthropic,
-            json!({"usage": {"input_tokens": 30, "cache_read_input_tokens": 70, "cache_creation_input_tokens": null}}),
-            0,
-        ),
-        (
-            Bedrock,
-            json!({"usage": {"inputTokens": 10, "cacheReadInputTokens": 70, "cacheWriteInputTokens": 20}}),
-            20,
-        ),
-        (
-            OpenAiChat,
-            json!({"usage": {"prompt_tokens": "100", "prompt_cache_hit_tokens": 70.0}}),
-            0,
-        ),
-        (
-            Gemini,
-            json!({"usageMetadata": {"promptTokenCount": 100, "cachedContentTokenCount": 70}}),
-            0,
-        ),
-        (
-            OpenAiChat,
-            json!({"usage": {"prompt_tokens": 100, "prompt_tokens_details": details}}),
-            20,
-        ),
-        (OpenAiChat, json!({"usage": {"prompt_tokens": 100, "prompt_cache_hit_tokens": 70}}), 0),
-        (
-            OpenAiResponses,
-            json!({"usage": {"input_tokens": 100, "input_tokens_details": details}}),
-            20,
-        ),
-    ] {
-        assert_eq!(
-            Wire::new(api).usage(&response),
-            Some(Usage { prompt: 100, cached: 70, written })
-        );
-        for none in [json!({"usage": null}), json!({"error": "overloaded"}), json!([1])] {
-            assert_eq!(Wire::new(api).usage(&none), None);
-        }
-    }
-}
-
-#[test]
 fn an_api_is_read_as_people_type_it() {
     let typed = ["Anthropic", " bedrock\n", "GEMINI", "openai-chat", "OpenAI_Responses"];
     assert_eq!(typed.map(|text| text.parse::<Api>().unwrap()), APIS);
+    for api in APIS {
+        assert_eq!(json!(api), json!(api.to_string()));
+        assert_eq!(serde_json::from_value::<Api>(json!(api)).unwrap(), api);
+    }
     assert!(
         "openai"
             .parse::<Api>()

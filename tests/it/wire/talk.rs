@@ -17,6 +17,9 @@ pub struct Talk {
     pub history: Vec<Value>,
     /// What the last request said had changed.
     pub changed: Option<usize>,
+    pub waiting: bool,
+    pub dropped_thinking: usize,
+    pub turn: Option<String>,
 }
 
 impl Talk {
@@ -26,7 +29,19 @@ impl Talk {
         let prompt = north(&clock).instructions("mode", FromSession).build().unwrap();
         session.set("mode", "Plan.");
         let (wire, params) = (Wire::new(api), dialect.params(&["read"]));
-        Self { dialect, wire, clock, prompt, session, params, history: Vec::new(), changed: None }
+        Self {
+            dialect,
+            wire,
+            clock,
+            prompt,
+            session,
+            params,
+            history: Vec::new(),
+            changed: None,
+            waiting: false,
+            dropped_thinking: 0,
+            turn: None,
+        }
     }
 
     pub fn marked(api: Api, markers: Markers) -> Self {
@@ -46,7 +61,9 @@ impl Talk {
         let request =
             self.wire.request(&self.prompt, &mut self.session, &mut self.history, &self.params);
         let request = request.unwrap();
-        self.changed = request.changed();
+        (self.changed, self.waiting) = (request.changed(), request.waiting());
+        self.dropped_thinking = request.dropped_thinking();
+        self.turn = request.rendered().turn().map(str::to_owned);
         serde_json::to_string(&request).unwrap()
     }
 
@@ -54,16 +71,20 @@ impl Talk {
         serde_json::from_str(&self.send(messages)).unwrap()
     }
 
+    pub fn reload(&mut self) {
+        self.session = serde_json::from_value(serde_json::json!(self.session)).unwrap();
+    }
+
     pub fn stripped(&self, history: &[Value]) -> Vec<Value> {
         let mut history = history.to_vec();
-        self.wire.strip(&self.prompt, &mut history);
+        self.wire.strip(&self.prompt, &self.session, &mut history);
         history
     }
 
     /// Every string of a body's prefix and messages, in the order in which the model reads them.
     pub fn seen(&self, body: &str) -> String {
         let body: Value = serde_json::from_str(body).unwrap();
-        let fields = ["system", "systemInstruction", self.dialect.messages()];
+        let fields = ["system", "systemInstruction", "system_instruction", self.dialect.messages()];
         let all = fields.into_iter().flat_map(|key| leaves(&body[key], ""));
         all.filter_map(|(_, leaf)| leaf.as_str()).collect::<Vec<_>>().join(BARRIER)
     }
