@@ -173,6 +173,8 @@ pub(crate) enum System {
     Parts(&'static str),
     /// A message without a role under this key of the body.
     Content(&'static str),
+    /// A string under this key of the body.
+    Text(&'static str),
     /// A leading message with this role.
     Message(&'static str),
 }

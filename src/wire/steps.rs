@@ -186,6 +186,7 @@ impl<'a> Builder<'a> {
             System::Content(key) => {
                 Some((key, json!({shape.content: [shape.text_part(rendered.system())]})))
             }
+            System::Text(key) => Some((key, rendered.system().into())),
             System::Message(role) => {
                 let mut message = shape.message(role, rendered.system());
                 if prefix != unmarked {

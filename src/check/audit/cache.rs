@@ -86,9 +86,9 @@ impl Cache {
         }
 
         // An automatic cache keeps the whole prompt, and so also what conversations share.
-        let is_written = |len: usize| match rules.at_markers {
-            Some(_) => segments.all[len - 1].marker.is_some(),
-            None => len == segments.header_len(),
+        let is_written = |len: usize| {
+            segments.all[len - 1].marker.is_some()
+                || (rules.at_markers.is_none() && len == segments.header_len())
         };
         for len in (1..=left)
             .filter(|&len| len == left || (is_written(len) && request.is_large_enough(len)))

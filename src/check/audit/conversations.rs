@@ -74,9 +74,7 @@ impl Keys {
         let messages = request.body.messages();
         let messages = &messages[messages.len() - self.rows.len()..];
         let words = messages[from..].iter().map(|message: &Item| words(Some(&message.node)));
-        words
-            .filter(|words| !words.is_empty())
-            .map(|words| (self.name.then("words").then(&words), words.len()))
+        words.map(|words| (self.name.then("words").then(&words), words.len()))
     }
 
     fn response(&self, id: &str) -> Digest {
@@ -107,16 +105,19 @@ impl Conversations {
                 request.body.previous_response.as_ref().and_then(|id| look_up(keys.response(id)));
             return by_response.or_else(|| look_up(keys.name).filter(|_| keys.is_named));
         }
+        let mut rows = keys.rows.iter().enumerate().rev();
+        let longest = rows.find_map(|(last, &row)| Some((last + 1, look_up(row)?)));
         // Most requests repeat all that stands before their last reply.
-        let repeated = request.segments.last_reply().unwrap_or(0).saturating_sub(1);
-        if let Some(branch) = keys.rows.get(repeated..)?.iter().rev().find_map(|&row| look_up(row))
+        if let Some((_, branch)) =
+            longest.filter(|&(len, _)| Some(len) >= request.segments.last_reply())
         {
             return Some(branch);
         }
-        // Otherwise it belongs to the branch with which it shares the most text.
+        // Any other belongs to the branch with which it shares the most text.
         let mut shared = BTreeMap::<u64, usize>::new();
-        for (key, bytes) in keys.words(request, 0) {
-            if let Some(branch) = look_up(key) {
+        for (index, (key, bytes)) in keys.words(request, 0).enumerate() {
+            let in_row = longest.filter(|&(len, _)| index < len).map(|(_, branch)| branch);
+            if let Some(branch) = in_row.or_else(|| look_up(key).filter(|_| bytes > 0)) {
                 *shared.entry(branch).or_default() += bytes;
             }
         }

@@ -188,13 +188,16 @@ impl Judge<'_> {
             return found(Cause::LookBack, "too many parts were added at once")
                 .filter(|_| is_marked_later);
         }
-        // The server's own tools and compactions add to the counts, and unknown servers may not cache.
+        // The server's own tools and compactions add to the counts.
         let is_servers_work =
             request.segments.all[left..].iter().any(|segment| segment.is_servers_work);
-        let does_cache = is_exact
-            || request.body.cache.minimum.is_some()
-            || earlier.cache_usage().is_some_and(|usage| usage.cached > 0);
-        let read = request.cache_usage().filter(|_| does_cache && !is_servers_work)?.cached;
+        // Of an unknown cache we know only that it held what the earlier request read.
+        let is_known = is_exact || request.body.cache.minimum.is_some();
+        let lost_ground = earlier
+            .cache_usage()
+            .is_some_and(|usage| self.has_missed(usage.cached, CLEAR_SHORTFALL) == Some(true));
+        let read =
+            request.cache_usage().filter(|_| (is_known || lost_ground) && !is_servers_work)?.cached;
         found(Cause::Unexplained, &format!("{read} of {left_tokens} tokens were read"))
     }
 

@@ -3,6 +3,7 @@
 mod anthropic;
 mod bedrock;
 mod gemini;
+mod gemini_interactions;
 mod openai_chat;
 mod openai_responses;
 
@@ -28,6 +29,8 @@ pub enum Api {
     Bedrock,
     /// `gemini`: Google Gemini `generateContent`.
     Gemini,
+    /// `gemini-interactions`: Google Gemini Interactions.
+    GeminiInteractions,
     /// `openai-chat`: OpenAI Chat Completions, and compatible servers.
     OpenAiChat,
     /// `openai-responses`: OpenAI Responses.
@@ -35,14 +38,21 @@ pub enum Api {
 }
 
 impl Api {
-    pub(crate) const ALL: &[Self] =
-        &[Self::Anthropic, Self::Bedrock, Self::Gemini, Self::OpenAiChat, Self::OpenAiResponses];
+    pub(crate) const ALL: &[Self] = &[
+        Self::Anthropic,
+        Self::Bedrock,
+        Self::Gemini,
+        Self::GeminiInteractions,
+        Self::OpenAiChat,
+        Self::OpenAiResponses,
+    ];
 
     pub(crate) fn shape(self) -> &'static Shape {
         match self {
             Self::Anthropic => &anthropic::SHAPE,
             Self::Bedrock => &bedrock::SHAPE,
             Self::Gemini => &gemini::SHAPE,
+            Self::GeminiInteractions => &gemini_interactions::SHAPE,
             Self::OpenAiChat => &openai_chat::SHAPE,
             Self::OpenAiResponses => &openai_responses::SHAPE,
         }

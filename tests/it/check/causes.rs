@@ -16,25 +16,27 @@ fn assert_break(api: Api, before: &impl ToString, after: &impl ToString, cause: 
 
 /// Asserts a break for a textual edit, at each API's path in the order of [`APIS`].
 #[track_caller]
-fn assert_edit(from: &str, to: &str, cause: Cause, paths: [&str; 5]) {
+fn assert_edit(from: &str, to: &str, cause: Cause, paths: [&str; 6]) {
     for (api, path) in APIS.into_iter().zip(paths) {
         let before = conversation(api).1.to_string();
         assert_break(api, &before, &before.replacen(from, to, 1), cause, path);
     }
 }
 
-const SYSTEM: [&str; 5] = [
+const SYSTEM: [&str; 6] = [
     "system[1].text",
     "system[1].text",
     "systemInstruction.parts[0].text",
     "messages[0].content",
     "input[0].content",
+    "system_instruction",
 ];
-const SCHEMAS: [&str; 5] = [
+const SCHEMAS: [&str; 6] = [
     "tools[0].input_schema",
     "toolConfig.tools[0].toolSpec.inputSchema.json",
     "tools[0].functionDeclarations[0].parametersJsonSchema",
     "tools[0].function.parameters",
+    "tools[0].parameters",
     "tools[0].parameters",
 ];
 
@@ -46,6 +48,10 @@ fn settings() {
         (Anthropic, "tool_choice", json!({"type": "none"})),
         (Bedrock, "modelId", json!("other")),
         (Bedrock, "toolConfig.toolChoice", json!({"any": {}})),
+        (Bedrock, "additionalModelRequestFields.tool_choice", json!({"type": "none"})),
+        (OpenAiChat, "service_tier", json!("flex")),
+        (OpenAiResponses, "prompt_cache_options.mode", json!("explicit")),
+        (Gemini, "generationConfig.responseSchema", json!({"type": "STRING"})),
         (Gemini, "model", json!("other")),
         (Gemini, "cachedContent", json!("cachedContents/x")),
         (OpenAiChat, "reasoning_effort", json!("low")),
@@ -60,7 +66,8 @@ fn settings() {
 
 #[test]
 fn order_and_tools() {
-    let lists = ["tools", "toolConfig.tools", "tools[0].functionDeclarations", "tools", "tools"];
+    let lists =
+        ["tools", "toolConfig.tools", "tools[0].functionDeclarations", "tools", "tools", "tools"];
     for (api, list) in APIS.into_iter().zip(lists) {
         let (mut talk, before) = conversation(api);
         for (names, cause, index) in [
@@ -171,6 +178,7 @@ fn block_dropped() {
         "contents[0].parts[0].text",
         "messages[1].content",
         "input[1].content",
+        "input[0].content[0].text",
     ];
     for (api, path) in APIS.into_iter().zip(paths) {
         let (mut talk, before) = conversation(api);
@@ -288,5 +296,57 @@ fn an_earlier_change_is_named_before_a_shorter_history() {
         &json!({"input": "Ho"}),
         Cause::Text,
         "input",
+    );
+}
+
+#[test]
+fn blocks_ahead_of_words_that_have_had_an_answer_are_a_break() {
+    for api in APIS {
+        let (d, told) = (Dialect(api), format!("{}\n\nHi", context("today", "Sunday")));
+        let body = |first: &str, rest: &[Value]| {
+            json!({d.messages(): ([&[d.user(first)], rest].concat())}).to_string()
+        };
+        let (reply, thinking) = ([d.reply("Hello")], d.calls(&[]));
+        assert_eq!(
+            find_break(api, &body("Hi", &reply), &body(&told, &reply)),
+            Ok(None),
+            "a prefill is no answer"
+        );
+        for (before, after) in [(&[][..], &reply[..]), (&thinking, &thinking)] {
+            assert!(
+                find_break(api, &body("Hi", before), &body(&told, after)).unwrap().is_some(),
+                "{api:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_empty_previous_response_id_continues_nothing() {
+    let body = |words| json!({"previous_response_id": "", "input": words});
+    assert_break(OpenAiResponses, &body("Hi"), &body("Ho"), Cause::Text, "input");
+}
+
+#[test]
+fn a_property_named_headers_is_content() {
+    for api in APIS {
+        let before = conversation(api).1.to_string().replace("file", "headers");
+        for (from, to) in
+            [(r#""headers":{"type":"string"}"#, r#""headers":{"type":"object"}"#), ("a.rs", "b.rs")]
+        {
+            assert!(
+                find_break(api, &before, &before.replace(from, to)).unwrap().is_some(),
+                "{api:?}"
+            );
+        }
+    }
+    let mut after = conversation(Bedrock).1;
+    after["additionalModelRequestFields"] = json!({"tools": [{"name": "bash"}]});
+    assert_break(
+        Bedrock,
+        &conversation(Bedrock).1,
+        &after,
+        Cause::Tools,
+        "additionalModelRequestFields.tools",
     );
 }

@@ -1,7 +1,7 @@
 //! Changes that no model sees.
 
 use dateline::check::{assert_extends, find_break};
-use dateline::wire::Api::{Anthropic, OpenAiChat, OpenAiResponses};
+use dateline::wire::Api::{Anthropic, GeminiInteractions, OpenAiChat, OpenAiResponses};
 use dateline::wire::{Markers, Wire};
 use serde_json::json;
 
@@ -35,12 +35,14 @@ fn the_envelopes_key_order_is_harmless() {
     for api in APIS {
         let d = Dialect(api);
         let (key, content, parts) = (d.messages(), d.content(), json!([d.text("Hi")]));
+        let role =
+            if api == GeminiInteractions { r#""type":"user_input""# } else { r#""role":"user""# };
         let before = format!(
-            r#"{{"model":"m","{key}":[{{"role":"user","{content}":{parts}}},{}]}}"#,
+            r#"{{"model":"m","{key}":[{{{role},"{content}":{parts}}},{}]}}"#,
             d.reply("Hello")
         );
         let after = format!(
-            r#"{{"{key}":[{{"{content}":{parts},"role":"user"}},{}],"model":"m"}}"#,
+            r#"{{"{key}":[{{"{content}":{parts},{role}}},{}],"model":"m"}}"#,
             d.reply("Hello")
         );
         assert_extends(api, &before, &after);
@@ -140,4 +142,33 @@ fn a_retry_is_harmless_beside_an_empty_part() {
         talk.clock.advance(crate::support::DAY);
         assert_extends(api, &before, &talk.send([]));
     }
+}
+
+#[test]
+fn tools_that_arrive_by_the_append_only_means_are_harmless() {
+    let before = conversation(Anthropic).1;
+    let mut after = before.clone();
+    after["tools"]
+        .as_array_mut()
+        .unwrap()
+        .insert(0, json!({"name": "late", "defer_loading": true}));
+    after["mcp_servers"] = json!([{"type": "url", "name": "docs", "url": "https://tools.test"}]);
+    let toolset = json!({"type": "tool_definition", "definition": {"type": "mcp_toolset", "mcp_server_name": "docs"}});
+    let addition =
+        json!({"role": "system", "content": [{"type": "tool_addition", "tool": toolset}]});
+    after["messages"].as_array_mut().unwrap().push(addition);
+    assert_extends(Anthropic, &before.to_string(), &after.to_string());
+}
+
+#[test]
+fn a_continued_thread_and_a_spelled_out_default_are_harmless() {
+    let before = conversation(Anthropic).1;
+    let thread = json!({"type": "continue", "previous_message_id": "m"});
+    let next = json!({"model": before["model"], "thread": thread, "messages": [Dialect(Anthropic).user("More")]});
+    assert_extends(Anthropic, &before.to_string(), &next.to_string());
+    assert_extends(
+        OpenAiResponses,
+        r#"{"input": "Hi"}"#,
+        r#"{"input": "Hi", "service_tier": "auto"}"#,
+    );
 }

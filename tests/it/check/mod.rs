@@ -1,5 +1,6 @@
-//! The check, for all five APIs.
+//! The check, for every API.
 
+mod audit;
 mod causes;
 mod edits;
 mod harmless;

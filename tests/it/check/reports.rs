@@ -1,7 +1,7 @@
 //! What a report says, and which bodies get an error instead.
 
 use dateline::check::{MarkerFault, assert_extends, find_break, find_marker_fault};
-use dateline::wire::Api::{Anthropic, Bedrock, OpenAiChat};
+use dateline::wire::Api::{Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
 use serde_json::{Value, json};
 
 use crate::check::conversation;
@@ -67,8 +67,8 @@ fn a_bad_body_is_an_error_even_when_both_are_the_same() {
     for api in APIS {
         let (d, good) = (Dialect(api), conversation(api).1.to_string());
         let key = d.messages();
-        let nested = format!("\"x\":{}{},\"role\"", "[".repeat(200), "]".repeat(200));
-        let deep = good.replace("\"role\"", &nested);
+        let nested = format!("{{\"x\":{}{},", "[".repeat(200), "]".repeat(200));
+        let deep = good.replacen('{', &nested, 1);
         let mut bad = vec![
             (String::new(), "EOF"),
             ("[]".into(), "no list of"),
@@ -131,4 +131,52 @@ fn a_similar_api_is_known_by_its_parts_and_keys() {
     assert!(find_break(OpenAiChat, &results, &results).is_err());
     let effort = json!({"reasoning_effort": "low", "messages": [d.user("Hi")]}).to_string();
     assert!(find_break(Anthropic, &effort, &effort).is_err());
+}
+
+#[test]
+fn a_flood_of_small_values_is_refused_before_it_fills_memory() {
+    let flood = format!(r#"{{"messages": [{}0]}}"#, "0,".repeat(2_000_000));
+    let message = find_marker_fault(Anthropic, &flood).unwrap_err().to_string();
+    assert!(message.contains("limit of 2,000,000 values"), "{message}");
+}
+
+#[test]
+fn a_report_quotes_only_what_a_model_reads() {
+    let image = |url| json!([{"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]}]);
+    for (api, key, value) in [
+        (
+            Anthropic,
+            "mcp_servers",
+            json!([{"name": "m", "url": "https://tools.test/?key=hunter1"}]),
+        ),
+        (
+            OpenAiResponses,
+            "tools",
+            json!([{"type": "mcp", "server_url": "https://tools.test/hunter1"}]),
+        ),
+        (
+            OpenAiResponses,
+            "tools",
+            json!([{"type": "shell", "network_policy": {"domain_secrets": [{"value": "hunter1"}]}}]),
+        ),
+        (OpenAiResponses, "prompt_cache_key", json!("hunter1")),
+        (OpenAiChat, "messages", image("https://files.test/a.png?signature=hunter1")),
+        (
+            Gemini,
+            "tools",
+            json!([{"exaAiSearch": {"apiKey": "hunter1", "futureField": "hunter1"}}]),
+        ),
+    ] {
+        let mut body = conversation(api).1;
+        let without = body.to_string();
+        body[key] = value;
+        let with = body.to_string();
+        assert!(find_break(api, &with, &without).unwrap().is_some());
+        for (before, after) in
+            [(&with, &with.replace("hunter1", "hunter2")), (&with, &without), (&without, &with)]
+        {
+            let report = format!("{:?}", find_break(api, before, after).unwrap());
+            assert!(!report.contains("hunter"), "{report}");
+        }
+    }
 }

@@ -1,6 +1,8 @@
 //! Who spoke counts, and instructions in the system's voice.
 
-use dateline::wire::Api::{Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
+use dateline::wire::Api::{
+    Anthropic, Bedrock, Gemini, GeminiInteractions, OpenAiChat, OpenAiResponses,
+};
 use dateline::wire::{Api, Authority};
 
 use crate::support::{
@@ -9,8 +11,12 @@ use crate::support::{
 use crate::wire::dialect::{APIS, Dialect};
 use crate::wire::talk::Talk;
 
-const LATE_ROLES: [(Api, &str); 3] =
-    [(Anthropic, "system"), (OpenAiChat, "system"), (OpenAiResponses, "developer")];
+const LATE_ROLES: [(Api, &str); 4] = [
+    (Anthropic, "system"),
+    (OpenAiChat, "system"),
+    (OpenAiResponses, "developer"),
+    (GeminiInteractions, "system"),
+];
 
 fn with_system_authority(api: Api) -> Talk {
     let mut talk = Talk::new(api);

@@ -1,9 +1,12 @@
 //! The same conversation in each API's own words.
 
-use dateline::wire::Api::{self, Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
+use dateline::wire::Api::{
+    self, Anthropic, Bedrock, Gemini, GeminiInteractions, OpenAiChat, OpenAiResponses,
+};
 use serde_json::{Value, json};
 
-pub const APIS: [Api; 5] = [Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses];
+pub const APIS: [Api; 6] =
+    [Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses, GeminiInteractions];
 const PNG: &str = "data:image/png;base64,aW1n";
 
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +16,7 @@ impl Dialect {
     pub fn messages(self) -> &'static str {
         match self.0 {
             Gemini => "contents",
-            OpenAiResponses => "input",
+            OpenAiResponses | GeminiInteractions => "input",
             _ => "messages",
         }
     }
@@ -37,15 +40,28 @@ impl Dialect {
             }
             Bedrock => json!({"image": {"format": "png", "source": {"bytes": "aW1n"}}}),
             Gemini => json!({"inlineData": {"mimeType": "image/png", "data": "aW1n"}}),
+            GeminiInteractions => {
+                json!({"type": "image", "mime_type": "image/png", "data": "aW1n"})
+            }
             OpenAiChat => json!({"type": "image_url", "image_url": {"url": PNG}}),
             _ => json!({"type": "input_image", "image_url": PNG, "detail": "auto"}),
         }
     }
 
+    /// `role` is in Anthropic's words, or in this API's own.
     pub fn message(self, role: &str, text: &str) -> Value {
-        let content =
-            if matches!(self.0, Bedrock | Gemini) { json!([self.text(text)]) } else { json!(text) };
-        json!({"role": role, self.content(): content})
+        let takes_strings = matches!(self.0, Anthropic | OpenAiChat | OpenAiResponses);
+        self.with_content(role, &if takes_strings { json!(text) } else { json!([self.text(text)]) })
+    }
+
+    fn with_content(self, role: &str, content: &Value) -> Value {
+        match (self.0, role) {
+            (GeminiInteractions, "assistant") => {
+                json!({"type": "model_output", "content": content})
+            }
+            (GeminiInteractions, _) => json!({"type": format!("{role}_input"), "content": content}),
+            _ => json!({"role": role, self.content(): content}),
+        }
     }
 
     pub fn user(self, text: &str) -> Value {
@@ -53,7 +69,7 @@ impl Dialect {
     }
 
     pub fn user_parts(self, parts: &[Value]) -> Value {
-        json!({"role": "user", self.content(): parts})
+        self.with_content("user", &json!(parts))
     }
 
     pub fn reply(self, text: &str) -> Value {
@@ -73,6 +89,7 @@ impl Dialect {
             Anthropic => json!({"type": "tool_use", "id": id, "name": "read", "input": input}),
             Bedrock => json!({"toolUse": {"toolUseId": id, "name": "read", "input": input}}),
             Gemini => json!({"functionCall": {"id": id, "name": "read", "args": input}, "thoughtSignature": "c2ln"}),
+            GeminiInteractions => json!({"type": "function_call", "id": id, "name": "read", "arguments": input}),
             OpenAiChat => json!({"id": id, "type": "function", "function": {"name": "read", "arguments": arguments}}),
             _ => json!({"type": "function_call", "call_id": id, "name": "read", "arguments": arguments}),
         });
@@ -82,6 +99,7 @@ impl Dialect {
                 json!({"reasoningContent": {"reasoningText": {"text": "Hm.", "signature": "c2ln"}}})
             }
             Gemini => json!({"text": "Hm.", "thought": true}),
+            GeminiInteractions => json!({"type": "thought", "signature": "c2ln"}),
             OpenAiChat if ids.is_empty() => {
                 return vec![
                     json!({"role": "assistant", "content": "So", "reasoning_content": "Hm."}),
@@ -97,7 +115,7 @@ impl Dialect {
             }
         };
         let items: Vec<_> = [thinking].into_iter().chain(calls).collect();
-        if self.0 == OpenAiResponses {
+        if matches!(self.0, OpenAiResponses | GeminiInteractions) {
             return items;
         }
         vec![json!({"role": self.reply("")["role"], self.content(): items})]
@@ -120,10 +138,13 @@ impl Dialect {
             OpenAiChat => {
                 json!({"role": "tool", "tool_call_id": id, "content": text.unwrap_or("")})
             }
+            GeminiInteractions => {
+                json!({"type": "function_result", "call_id": id, "name": "read", "result": content})
+            }
             _ => json!({"type": "function_call_output", "call_id": id, "output": content}),
         });
         let results: Vec<_> = results.collect();
-        if matches!(self.0, OpenAiChat | OpenAiResponses) {
+        if matches!(self.0, OpenAiChat | OpenAiResponses | GeminiInteractions) {
             results
         } else {
             vec![self.user_parts(&results)]
@@ -140,6 +161,7 @@ impl Dialect {
             OpenAiChat => {
                 json!({"type": "function", "function": {"name": name, "parameters": schema}})
             }
+            GeminiInteractions => json!({"type": "function", "name": name, "parameters": schema}),
             _ => json!({"type": "function", "name": name, "parameters": schema, "strict": false}),
         });
         let tools: Vec<_> = tools.collect();
@@ -152,6 +174,7 @@ impl Dialect {
             Bedrock => {
                 json!({"modelId": "us.anthropic.claude-haiku-4-5", "toolConfig": {"tools": tools}})
             }
+            GeminiInteractions => json!({"model": "gemini-3.5-flash", "tools": tools}),
             _ => json!({"model": "gpt-6.1-sol", "tools": tools}),
         }
     }

@@ -16,8 +16,8 @@ use crate::wire::talk::Talk;
 #[ignore = "needs DATELINE_PYTHON, a Python with scripts/requirements.txt"]
 fn the_providers_own_types_accept_every_body() {
     let python = env::var("DATELINE_PYTHON").expect("DATELINE_PYTHON is set");
-    let names = ["anthropic", "bedrock", "gemini", "openai-chat", "openai-responses"];
-    for (api, name) in APIS.into_iter().zip(names) {
+    for api in APIS {
+        let name = &api.to_string();
         let mut bodies = Vec::new();
         for markers in [Markers::Off, Markers::Short, Markers::Long] {
             for more in continuations(Dialect(api)) {

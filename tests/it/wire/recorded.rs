@@ -71,7 +71,7 @@ impl Line {
     }
 
     /// The usage, found by the names of its counts wherever they are, without the crate's help.
-    fn counted_by_hand(&self) -> Option<Usage> {
+    fn counted_by_name(&self) -> Usage {
         let events = json!(self.events());
         let counts = leaves(&events, "");
         let last = |names: &[&str]| {
@@ -88,7 +88,8 @@ impl Line {
             "usage/inputTokens",
             "/promptTokenCount",
             "/total_input_tokens",
-        ])?;
+        ])
+        .unwrap_or(0);
         let cached = last(&[
             "cached_tokens",
             "cache_hit_tokens",
@@ -103,12 +104,14 @@ impl Line {
             "/cacheWriteInputTokens",
         ])
         .unwrap_or(0);
+        // A compaction's tokens are among the iterations, and not in the total.
+        let in_steps = counts
+            .iter()
+            .filter(|(path, _)| path.contains("/iterations/") && path.ends_with("/input_tokens"));
+        let input = input.max(in_steps.filter_map(|(_, leaf)| leaf.as_u64()).sum());
         let is_apart = matches!(self.api, Api::Anthropic | Api::Bedrock) || cached > input;
-        Some(Usage {
-            prompt: if is_apart { input + cached + written } else { input },
-            cached,
-            written,
-        })
+        let prompt = if is_apart { input + cached + written } else { input };
+        Usage { prompt, cached, written }
     }
 
     fn audit(&self, audit: &mut Audit, with_response: bool) -> Outcome {
@@ -128,7 +131,11 @@ fn every_accepted_request_is_built_and_every_count_is_right() {
     let (prompt, mut tally) = (north(&clock()).build().unwrap(), BTreeMap::<_, u32>::new());
     for line in log().iter().filter(|line| line.was_accepted()) {
         let (name, wire) = (&line.conversation, Wire::new(line.api));
-        assert_eq!(wire.stream_usage(&line.events()), line.counted_by_hand(), "{name:?}");
+        assert_eq!(
+            wire.stream_usage(&line.events()).unwrap_or_default(),
+            line.counted_by_name(),
+            "{name:?}"
+        );
 
         let (typed, params) = line.history_and_params();
         let (mut history, mut session) = (typed.clone(), Session::new());

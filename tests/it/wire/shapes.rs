@@ -1,7 +1,9 @@
 //! Each API's exact body, and its usage counts.
 
 use dateline::PromptBuilder;
-use dateline::wire::Api::{self, Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
+use dateline::wire::Api::{
+    self, Anthropic, Bedrock, Gemini, GeminiInteractions, OpenAiChat, OpenAiResponses,
+};
 use dateline::wire::Markers;
 use serde_json::{Value, json};
 
@@ -41,6 +43,12 @@ fn each_api_has_its_exact_default_body() {
             Gemini,
             json!({"systemInstruction": {"parts": [{"text": system}]}, "contents": [{"role": "user", "parts": parts}]}),
         ),
+        (
+            GeminiInteractions,
+            json!({"system_instruction": system, "input": [
+                {"type": "user_input", "content": [{"type": "text", "text": today}, {"type": "text", "text": "Hi"}]},
+            ]}),
+        ),
         (OpenAiChat, json!({"messages": [{"role": "system", "content": system}, hi]})),
         (OpenAiResponses, json!({"input": [{"role": "developer", "content": system}, hi]})),
     ] {
@@ -79,19 +87,27 @@ fn an_empty_prefix_is_left_out_and_unset_params_are_not_sent_twice() {
             Anthropic | Bedrock => "system",
             Gemini => "systemInstruction",
             OpenAiResponses => "instructions",
+            GeminiInteractions => "system_instruction",
             _ => key,
         };
         talk.prompt = PromptBuilder::new(clock()).note("").build().unwrap();
         talk.params = json!({system: null, key: []});
         let sent = talk.send([talk.dialect.user("Hi")]);
         assert!(sent.starts_with(&format!("{{\"{key}\":[{{")), "{sent}");
-        assert_eq!(sent.matches("\"role\"").count(), 1);
+        assert_eq!(sent.parse::<Value>().unwrap()[key].as_array().unwrap().len(), 1);
     }
 }
 
 #[test]
 fn an_api_is_read_as_people_type_it() {
-    let typed = ["Anthropic", " bedrock\n", "GEMINI", "openai-chat", "OpenAI_Responses"];
+    let typed = [
+        "Anthropic",
+        " bedrock\n",
+        "GEMINI",
+        "openai-chat",
+        "OpenAI_Responses",
+        "Gemini Interactions",
+    ];
     assert_eq!(typed.map(|text| text.parse::<Api>().unwrap()), APIS);
     for api in APIS {
         assert_eq!(json!(api), json!(api.to_string()));
