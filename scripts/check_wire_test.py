@@ -53,6 +53,12 @@ def cases():
             ({"model": "claude-haiku-4-5", "messages.3": said}, None),
             ({"messages.3.clear_at": "next_user_message"}, "$.messages[3].clear_at: Extra"),
             ({"messages.3.clear_at": "next_user_message"}, "$.messages[3]: a turn-scoped", beta),
+            ({"model": "claude-haiku-4-5", "messages.3": DROP, "temperature": 0, "messages.1.content.+1": text(" ")}, None),
+            ({"temperature": 0}, "$.temperature: Extra"),
+            ({"messages.1.content.1.caller": {"type": "code_execution_20260120", "tool_id": "s"}, "messages.0.content": "Hi",
+              "messages.2.content.0.cache_control": m5}, "$.messages[2].content[0].cache_control: a programmatic"),
+            ({"messages.3.content.+1": {"type": "tool_addition", "tool": {"type": "tool_definition", "definition": {"name": "g", "input_schema": schema, "cache_control": m5}}}},
+             "$.messages[3].content[1].tool.definition.cache_control: at most 4", beta),
             ({"max_tokens": DROP}, "$.max_tokens: Field required"),
             ({"max_tokens": "64"}, "$.max_tokens: Input"),
             ({"workspace_id": "w"}, "$.workspace_id: an SDK"),
@@ -87,6 +93,9 @@ def cases():
                 {"role": "tool", "tool_call_id": "c1", "content": "ok"}]}, [
             ({"messages.+4": {"role": "developer", "content": date}, "stream": True}, None),
             ({"messages.1.content.1.cache_control": m5, "messages.2.reasoning_content": ""}, None, compat),
+            ({"tool_choice": "any", "top_k": 1, "messages.2.prefix": False, "messages.2.tool_calls.0.index": 0}, None, compat),
+            ({"tool_choice": "any"}, "$.tool_choice: Input"),
+            ({"typo": 1}, "$.typo: Extra", compat),
             ({"messages.1.content.1.cache_control": m5}, "$.messages[1].content[1].cache_control: Extra"),
             ({"messages.1.content.1.cache_control": {"type": "x"}}, "$.messages[1].content[1].cache_control: must", compat),
             ({"messages.2.tool_calls.0.function.arguments": {}}, "$.messages[2].tool_calls[0].function.arguments: Input"),
@@ -110,7 +119,8 @@ def cases():
             ({"input.3": DROP, "input.2": DROP, "previous_response_id": "resp_1"}, None),
             ({"input.0.content.0.type": "text"}, "$.input[0].content[0].type: not a value"),
             ({"input.3.typo": 1}, "$.input[3].typo: Extra"),
-            ({"tools.0.strict": DROP}, "$.tools[0].strict: Field required"),
+            ({"tools.0.strict": DROP, "input.2.id": DROP, "input.5.content": [text("a", "output_text")]}, None),
+            ({"tools.0.strict": "yes"}, "$.tools[0].strict: Input"),
             ({"input.5.content": [text("a", "input_text")]}, "$.input[5].content[0].type: assistant"),
             ({"input.+3": user}, "$.input[2]: a reasoning item"),
             ({"input.4": DROP}, "$.input[3]: tool call"),
@@ -175,6 +185,24 @@ def cases():
             ({"contents.2.parts.+2": {"text": date}}, "warning $.contents[2].parts: other parts"),
             ({"contents.+3": {"role": "model", "parts": [{"text": "a"}]}}, "$.contents[3]: a request may not end"),
             ({"cachedContent": "cachedContents/x"}, "$.systemInstruction: belongs")]),
+        "gemini-interactions": ({
+            "model": "gemini-3.5-flash", "system_instruction": "Be brief.",
+            "tools": [{"type": "function", "name": "f", "parameters": schema}],
+            "input": [
+                {"type": "user_input", "content": [text(date), text("Hi")]},
+                {"type": "thought", "signature": "c2ln"},
+                {"type": "function_call", "id": "c1", "name": "f", "arguments": {}},
+                {"type": "function_result", "call_id": "c1", "result": "ok"},
+                {"type": "system_input", "content": [text("Be kind.")]}]}, [
+            ({"input": "Hi"}, None),
+            ({"input.2": DROP, "previous_interaction_id": "v1"}, None),
+            ({"typo": 1}, "$.typo: Extra"),
+            ({"system_instruction": [text("Be brief.")]}, "$.system_instruction: Input"),
+            ({"input.0.content": "Hi"}, "$.input"),
+            ({"input.0.type": "user"}, "$.input[0].type: not a value"),
+            ({"input.0.content.0.cache_control": m5}, "$.input[0].content[0].cache_control: Extra"),
+            ({"input.3.call_id": "x"}, "$.input[3].call_id: answers no"),
+            ({"input.3": DROP}, "$.input[2]: tool call")]),
     }
 
 

@@ -36,6 +36,7 @@ pub use crate::prompt::content::Content;
 pub use crate::prompt::rendered::Rendered;
 pub use crate::prompt::section::{Placement, Section};
 pub use crate::prompt::session::Session;
+pub use crate::prompt::shared::SharedSession;
 pub use crate::prompt::source::{ContextProvider, FromSession, Scope, Source};
 pub use crate::time::clock::{Clock, FixedClock, SystemClock};
 pub use crate::time::line::{DateStyle, date_line};

@@ -11,6 +11,7 @@ pub(crate) mod rendered;
 pub(crate) mod section;
 pub(crate) mod sent;
 pub(crate) mod session;
+pub(crate) mod shared;
 pub(crate) mod source;
 mod stamps;
 mod told;

@@ -70,10 +70,10 @@ pub(super) fn choose<'a>(
     let basis = prompt.layout.basis(values, session.budget());
     let still_hold = |pins: &&Pins| {
         let is_current = !pins.renew && pins.agent.as_deref() == session.agent();
-        transcript.continues(session.start) && (is_current || transcript.must_repeat)
+        transcript.continues(session.start) && (is_current || transcript.keeps_prefix)
     };
     let pinned = match (session.pins.as_ref().filter(still_hold), &session.prefix) {
-        (Some(pins), Some(prefix)) if prefix.basis == basis || transcript.must_repeat => {
+        (Some(pins), Some(prefix)) if prefix.basis == basis || transcript.keeps_prefix => {
             return Ok(Chosen { prefix: prefix.clone(), pins: Cow::Borrowed(pins) });
         }
         // A version 1 session has pins, but not the prefix that they stood in.

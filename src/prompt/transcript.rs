@@ -1,7 +1,7 @@
 //! A history as a render reads it: its texts, who wrote them, and how far they are answered.
 
-use crate::block::comparable;
 use crate::block::splice::strip;
+use crate::block::{Tag, comparable};
 use crate::digest::Digest;
 
 /// Who wrote a text.
@@ -35,8 +35,8 @@ pub(crate) struct Transcript<'a> {
     pub(crate) instructions_need_system: bool,
     /// The bytes after which every block repeats, because the server drops old messages.
     pub(crate) repeat_all: Option<usize>,
-    /// Whether the request must be the last one again, prefix and all.
-    pub(crate) must_repeat: bool,
+    /// Whether the prefix must stay as it was last sent, whatever has changed.
+    pub(crate) keeps_prefix: bool,
 }
 
 impl<'a> Transcript<'a> {
@@ -49,7 +49,7 @@ impl<'a> Transcript<'a> {
             newest_from: last,
             has_reply: last > 0,
             start: start_of(texts.first().map(|&(_, text)| text)),
-            at_user_message: true,
+            at_user_message: !texts.last().is_some_and(|&(_, text)| is_only_instructions(text)),
             texts,
             ..Self::default()
         }
@@ -72,6 +72,11 @@ impl<'a> Transcript<'a> {
         }
         totals
     }
+}
+
+/// Whether a text is what [`add_to_result`](crate::Rendered::add_to_result) hands back.
+fn is_only_instructions(text: &str) -> bool {
+    text.ends_with('>') && strip(text, |block| block.tag == Tag::Instructions).is_empty()
 }
 
 /// The digest of the words in a history's first message, or `None` if it has none.

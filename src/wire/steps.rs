@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
         transcript.at_user_message = at_user_message;
         transcript.instructions_need_system = uses_system;
         transcript.repeat_all = self.rules.drops_history.then_some(REPEAT_BYTES);
-        transcript.must_repeat = self.rules.must_repeat;
+        transcript.keeps_prefix = self.rules.must_repeat;
         let rendered = prompt.render_transcript(session, &transcript)?;
 
         let (mut added, mut waiting) = (None, rendered.turn().is_some());

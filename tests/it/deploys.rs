@@ -1,6 +1,8 @@
 //! A new release of a prompt meets a running conversation.
 
-use dateline::{Content, FromSession, Placement, PromptBuilder, Scope, Section};
+use dateline::{
+    Content, FromSession, Placement, PromptBuilder, Scope, Section, Session, SharedSession,
+};
 
 use crate::support::{Chat, RETRACTED, clock, context, instructions, north};
 
@@ -87,4 +89,17 @@ fn tags_in_bare_instructions_are_not_taken_for_pins() {
     assert_eq!(chat.news(), None);
     chat.session.set("git", "clean");
     assert_eq!(chat.news(), Some(context("git", "clean")));
+}
+
+#[test]
+fn a_shared_session_keeps_its_prefix_until_the_next_turn() {
+    let mode = Section::instructions("mode", FromSession).placement(Placement::Prefix);
+    let shared = SharedSession::new(release([mode]).build().unwrap(), Session::new());
+    shared.update(|session| session.set("mode", "Plan."));
+    let mut first = String::from("Hi");
+    assert!(!shared.start_turn([""; 0], &mut first).unwrap().rewrote());
+    shared.clone().update(|session| session.set("mode", "Build."));
+    assert_eq!(shared.after_result(["ok"]), Ok(None));
+    let next = shared.start_turn([&first, "ok"], &mut String::from("More")).unwrap();
+    assert!(next.rewrote() && next.system().ends_with("Build."));
 }

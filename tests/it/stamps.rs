@@ -99,3 +99,12 @@ fn a_section_repeats_at_a_users_message_once_enough_text_follows_it() {
     assert_eq!(chat.say("x").turn(), Some(&*block));
     assert_eq!(chat.retry().turn(), None);
 }
+
+#[test]
+fn instructions_after_a_result_are_no_users_message() {
+    let (clock, mut chat) = stamped();
+    let mode = Section::instructions("mode", "Plan.").placement(Placement::Turn);
+    chat.prompt = north(&clock).section(Section::time()).section(mode).build().unwrap();
+    chat.result("ok");
+    assert_eq!((chat.texts.len(), chat.retry().turn()), (3, None));
+}

@@ -1,5 +1,6 @@
 //! async-openai. The blocks go straight into the typed messages, since a round trip through JSON
-//! would drop the fields that those types do not know.
+//! would drop the fields that those types do not know. They hold no thinking, so a rewrite needs no
+//! care here.
 
 use async_openai::types::chat::{
     ChatCompletionRequestMessage as Message, ChatCompletionRequestToolMessageContent as Tool,
@@ -20,14 +21,12 @@ pub fn messages(
 ) -> Result<Vec<Message>, Error> {
     let rendered = prompt.render(session, history.iter_mut().flat_map(texts))?;
     let after_tools = matches!(history.last(), Some(Message::Tool(_)));
-    let left_over = match history.last_mut().and_then(|last| texts(last).pop()) {
-        Some(result) if after_tools => rendered.add_to_result(result),
-        Some(words) => {
-            rendered.add_to(words);
-            None
-        }
-        None => rendered.turn().map(str::to_owned),
-    };
+    let mut left_over = None;
+    match history.last_mut().and_then(|last| texts(last).pop()) {
+        Some(result) if after_tools => left_over = rendered.add_to_result(result),
+        Some(words) => rendered.add_to(words),
+        None => left_over = rendered.turn().map(str::to_owned),
+    }
     history.extend(left_over.map(|blocks| Message::User(blocks.into())));
     Ok([&[Message::System(rendered.system().into())], &history[..]].concat())
 }
@@ -36,11 +35,7 @@ fn texts(message: &mut Message) -> Vec<&mut String> {
     match message {
         Message::User(user) => match &mut user.content {
             User::Text(text) => vec![text],
-            User::Array(parts) => (parts.iter_mut())
-                .filter_map(
-                    |part| if let UserPart::Text(p) = part { Some(&mut p.text) } else { None },
-                )
-                .collect(),
+            User::Array(parts) => parts.iter_mut().filter_map(user_text).collect(),
         },
         Message::Tool(tool) => match &mut tool.content {
             Tool::Text(text) => vec![text],
@@ -48,4 +43,8 @@ fn texts(message: &mut Message) -> Vec<&mut String> {
         },
         _ => Vec::new(),
     }
+}
+
+fn user_text(part: &mut UserPart) -> Option<&mut String> {
+    if let UserPart::Text(part) = part { Some(&mut part.text) } else { None }
 }

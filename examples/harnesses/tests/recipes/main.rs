@@ -2,8 +2,8 @@
 
 mod mock;
 
-use dateline::Session;
 use dateline::wire::Api;
+use dateline::{Session, SharedSession};
 use dateline_harnesses::{with_async_openai, with_genai, with_rig};
 use serde_json::json;
 
@@ -70,6 +70,11 @@ async fn genai() {
             }
         }
         provider.assert_fresh_and_cached().await;
+
+        chat.messages.push(ChatMessage::user("More"));
+        with_genai::refresh(&provider.deploy(), &mut session, &mut chat).unwrap();
+        client.exec_chat(target, chat, None).await.unwrap();
+        provider.assert_thinking_was_dropped().await;
     }
 }
 
@@ -97,12 +102,16 @@ async fn rig() {
             |_| Box::pin(async { Ok(ToolOutput::json(json!({"lines": 3}))) }),
         );
         let agent = builder.max_tokens(64).default_max_turns(5).dynamic_tool(read).build();
-        let (mut session, mut history) = (Session::new(), Vec::new());
+        let shared = SharedSession::new(provider.prompt.clone(), Session::new());
+        let (dateline, mut history) = (with_rig::Dateline(shared), Vec::new());
         for words in TURNS {
-            with_rig::chat(&agent, &provider.prompt, &mut session, &mut history, words.into())
-                .await
-                .unwrap();
+            dateline.turn(&agent, &mut history, words.into()).await.unwrap();
         }
         provider.assert_fresh_and_cached().await;
+
+        let shared =
+            SharedSession::new(provider.deploy(), dateline.0.update(|session| session.clone()));
+        with_rig::Dateline(shared).turn(&agent, &mut history, "More".into()).await.unwrap();
+        provider.assert_thinking_was_dropped().await;
     }
 }

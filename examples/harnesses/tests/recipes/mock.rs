@@ -20,6 +20,7 @@ const SCRIPT: [(u8, &[&str]); 5] =
 pub struct Provider {
     api: Api,
     server: MockServer,
+    clock: FixedClock,
     pub prompt: Prompt,
 }
 
@@ -28,17 +29,37 @@ impl Provider {
         let clock = FixedClock::at("2026-10-17T23:59:00+02:00[Europe/Berlin]").unwrap();
         let prompt = PromptBuilder::new(clock.clone()).instructions("identity", "You are North.");
         let (server, steps) = (MockServer::start().await, AtomicUsize::new(0));
+        let shared_clock = clock.clone();
         let respond = move |_: &Request| {
             let step = steps.fetch_add(1, Ordering::Relaxed);
-            clock.advance(Duration::from_hours(if step < 2 { 24 } else { 0 }));
-            ResponseTemplate::new(200).set_body_json(response(api, SCRIPT[step].1))
+            shared_clock.advance(Duration::from_hours(if step < 2 { 24 } else { 0 }));
+            ResponseTemplate::new(200)
+                .set_body_json(response(api, SCRIPT.get(step).map_or(&[], |step| step.1)))
         };
         Mock::given(matchers::method("POST")).respond_with(respond).mount(&server).await;
-        Self { api, server, prompt: prompt.build().unwrap() }
+        Self { api, server, clock, prompt: prompt.build().unwrap() }
     }
 
     pub fn url(&self) -> String {
         format!("{}/v1", self.server.uri())
+    }
+
+    /// A release with other instructions.
+    pub fn deploy(&self) -> Prompt {
+        PromptBuilder::new(self.clock.clone())
+            .instructions("identity", "You are South.")
+            .build()
+            .unwrap()
+    }
+
+    /// The script's last request holds signed thinking, and the one after a deploy holds none.
+    pub async fn assert_thinking_was_dropped(&self) {
+        let requests = self.server.received_requests().await.unwrap();
+        let thinks = |step: usize| str::from_utf8(&requests[step].body).unwrap().contains("c2ln");
+        assert_eq!(
+            [thinks(SCRIPT.len() - 1), thinks(SCRIPT.len())],
+            [self.api == Api::Anthropic, false]
+        );
     }
 
     /// Each request extends the last, and tells each day so far exactly once, today's last.
@@ -67,7 +88,8 @@ impl Provider {
 fn response(api: Api, calls: &[&str]) -> Value {
     if api == Api::Anthropic {
         let call = |id| json!({"type": "tool_use", "id": id, "name": "read", "input": {}});
-        let mut content = vec![json!({"type": "text", "text": "Right."})];
+        let thinking = json!({"type": "thinking", "thinking": "Hm.", "signature": "c2ln"});
+        let mut content = vec![thinking, json!({"type": "text", "text": "Right."})];
         content.extend(calls.iter().map(call));
         let stop = if calls.is_empty() { "end_turn" } else { "tool_use" };
         let usage = json!({"input_tokens": 1, "output_tokens": 1});

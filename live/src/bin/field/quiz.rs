@@ -6,7 +6,9 @@
 use std::time::Duration;
 
 use dateline::wire::Wire;
-use dateline::{Clock, FixedClock, FromSession, Prompt, PromptBuilder, Section, Session};
+use dateline::{
+    Clock, DateStyle, FixedClock, FromSession, Prompt, PromptBuilder, Section, Session,
+};
 use fastrand::Rng;
 use jiff::civil::{Date, Weekday, date};
 use jiff::{ToSpan, ZonedDateTime};
@@ -78,7 +80,8 @@ impl<'a> Chat<'a> {
 pub fn print_cases(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     for case in 0..CASES {
-        after_midnight(rng);
+        after_midnight(&mut rng.clone(), DateStyle::Long);
+        after_midnight(rng, DateStyle::Iso);
         // The same days for both.
         relative_day(&mut rng.clone(), case, None);
         relative_day(rng, case, Some(Section::calendar()));
@@ -92,13 +95,18 @@ fn spellings(day: Date) -> Vec<String> {
     ["%F", "%B %-d %Y", "%-d %B %Y", "%B %d %Y"].map(|form| day.strftime(form).to_string()).into()
 }
 
-fn after_midnight(rng: &mut Rng) {
-    let mut chat = Chat::new(rng, []);
+fn after_midnight(rng: &mut Rng, style: DateStyle) {
+    let mut chat = Chat::new(rng, [Section::date(style)]);
     chat.small_talk(2);
     chat.clock.advance(Duration::from_secs(35 * 60));
     chat.small_talk(3);
     let today = spellings(chat.now().date());
-    chat.ask("The date, three turns after midnight", "What is today's date?", &[today], &[]);
+    chat.ask(
+        &format!("The date, three turns after midnight, in `{style:?}`"),
+        "What is today's date?",
+        &[today],
+        &[],
+    );
 }
 
 fn relative_day(rng: &mut Rng, case: usize, calendar: Option<Section>) {

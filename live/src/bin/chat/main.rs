@@ -1,20 +1,26 @@
 //! A terminal chat with any Chat Completions or Anthropic-style server.
 //!
-//! `cargo run --example chat -- http://127.0.0.1:8080/v1 MODEL --save chat.json`
+//! `cargo run -p dateline-live -- http://127.0.0.1:8080/v1 MODEL --save chat.json`
+
+mod save_file;
+mod server;
 
 use std::error::Error;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
-use std::{env, fs};
 
 use clap::{Parser, ValueEnum};
 use dateline::wire::{Api, Wire};
-use dateline::{Clock, FixedClock, Moment, Prompt, PromptBuilder, Session, SystemClock, date_line};
+use dateline::{
+    Clock, FixedClock, Moment, Prompt, PromptBuilder, Section, Session, SystemClock, date_line,
+};
 use jiff::{Span, SpanRelativeTo};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+use crate::save_file::SaveFile;
+use crate::server::Server;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -23,7 +29,7 @@ const COMMANDS: &str =
 
 /// Chats with a model that knows the date. A key, if needed, is read from `DATELINE_API_KEY`.
 #[derive(Parser)]
-#[command(after_help = COMMANDS)]
+#[command(name = "chat", after_help = COMMANDS)]
 struct Args {
     /// Such as `http://127.0.0.1:8080/v1`
     base_url: String,
@@ -48,7 +54,7 @@ enum Style {
 }
 
 /// Everything that outlives a run.
-#[derive(Clone, Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 struct Conversation {
     style: Style,
     session: Session,
@@ -58,7 +64,7 @@ struct Conversation {
 
 struct Chat {
     args: Args,
-    key: Option<String>,
+    server: Server,
     wire: Wire,
     params: Value,
     real_time: SystemClock,
@@ -76,33 +82,30 @@ fn main() -> ExitCode {
 
 impl Chat {
     fn new(args: Args) -> Result<Self> {
-        if !args.base_url.contains("://") {
-            return Err("the base URL must start with http:// or https://".into());
-        }
-        let (api, limit) = match args.api {
-            Style::OpenaiChat => (Api::OpenAiChat, "max_completion_tokens"),
-            Style::Anthropic => (Api::Anthropic, "max_tokens"),
+        let server = Server::new(&args.base_url, args.api)?;
+        let api = match args.api {
+            Style::OpenaiChat => Api::OpenAiChat,
+            Style::Anthropic => Api::Anthropic,
         };
         let real_time = SystemClock::local()?;
         let clock = FixedClock::new(real_time.now());
         let builder = PromptBuilder::new(clock.clone());
         Ok(Self {
-            key: env::var("DATELINE_API_KEY")
-                .ok()
-                .map(|key| key.trim().to_owned())
-                .filter(|key| !key.is_empty()),
             wire: Wire::new(api),
-            params: json!({"model": args.model, limit: args.max_tokens}),
-            prompt: builder.instructions("identity", "You are a helpful assistant.").build()?,
+            params: json!({"model": args.model, server.max_tokens_key(): args.max_tokens}),
+            prompt: builder
+                .instructions("identity", "You are a helpful assistant.")
+                .section(Section::time())
+                .build()?,
             args,
+            server,
             real_time,
             clock,
         })
     }
 
     fn run(&self) -> Result<()> {
-        let mut conversation = self.load()?;
-        self.save(&conversation)?;
+        let (mut file, mut conversation) = self.load()?;
         println!("{COMMANDS}");
         let mut lines = io::stdin().lines();
         loop {
@@ -116,10 +119,10 @@ impl Chat {
             let mut next = conversation.clone();
             match self.handle(&mut next, line.trim()) {
                 Ok(()) => conversation = next,
-                Err(error) => self.report(&*error),
+                Err(error) => eprintln!("error: {}", self.server.redact(&error.to_string())),
             }
-            if let Err(error) = self.save(&conversation) {
-                self.report(&*error);
+            if let Some(Err(error)) = file.as_mut().map(|file| file.save(&conversation)) {
+                eprintln!("error: cannot save: {error}");
             }
         }
     }
@@ -172,9 +175,9 @@ impl Chat {
     }
 
     fn ask(&self, conversation: &mut Conversation, words: &str) -> Result<()> {
-        let response = self.post(&self.body(conversation, words)?)?;
+        let response = self.server.post(&self.body(conversation, words)?)?;
         // Kept as it came, so that signed thinking stays valid.
-        let reply = match self.args.api {
+        let mut reply = match self.args.api {
             Style::OpenaiChat => response["choices"][0]["message"].clone(),
             Style::Anthropic => json!({"role": "assistant", "content": response["content"]}),
         };
@@ -193,64 +196,21 @@ impl Chat {
                 usage.prompt.saturating_sub(usage.cached)
             );
         }
+        // Some servers leave the role out.
+        reply["role"] = "assistant".into();
         conversation.history.push(reply);
         Ok(())
     }
 
-    fn post(&self, body: &Value) -> Result<Value> {
-        // A redirect would carry the key to a host that the user did not name.
-        let config = ureq::config::Config::builder().max_redirects(0).http_status_as_error(false);
-        let agent = config.timeout_global(Some(Duration::from_secs(600))).build().new_agent();
-        let base = self.args.base_url.trim().trim_end_matches('/');
-        let version = if base.matches('/').count() > 2 { "" } else { "/v1" };
-        let (path, header, scheme) = match self.args.api {
-            Style::OpenaiChat => ("chat/completions", "authorization", "Bearer "),
-            Style::Anthropic => ("messages", "x-api-key", ""),
-        };
-        let mut request = agent.post(format!("{base}{version}/{path}"));
-        if self.args.api == Style::Anthropic {
-            request = request.header("anthropic-version", "2023-06-01");
-        }
-        if let Some(key) = &self.key {
-            request = request.header(header, format!("{scheme}{key}"));
-        }
-        let mut response = request.send_json(body).map_err(|error| format!("{base}: {error}"))?;
-        let (status, text) = (response.status(), response.body_mut().read_to_string()?);
-        let parsed = serde_json::from_str(&text).ok().filter(|_| status.is_success());
-        Ok(parsed.ok_or_else(|| format!("the server answered {status}: {text}"))?)
-    }
-
-    /// Servers quote a wrong key back.
-    fn report(&self, error: &dyn Error) {
-        let message = error.to_string();
-        eprintln!(
-            "error: {}",
-            self.key.as_ref().map_or(message.clone(), |key| message.replace(key, "(key)"))
-        );
-    }
-
-    fn load(&self) -> Result<Conversation> {
-        let Some(path) = self.args.save.as_ref().filter(|path| path.exists()) else {
-            return Ok(Conversation { style: self.args.api, ..Conversation::default() });
-        };
-        let read = || -> Result<Conversation> { Ok(serde_json::from_slice(&fs::read(path)?)?) };
-        let saved =
-            read().map_err(|error| format!("cannot resume from {}: {error}", path.display()))?;
-        if saved.style != self.args.api {
+    fn load(&self) -> Result<(Option<SaveFile>, Conversation)> {
+        let new = Conversation { style: self.args.api, ..Conversation::default() };
+        let Some(path) = &self.args.save else { return Ok((None, new)) };
+        let file = SaveFile::open(path)
+            .map_err(|error| format!("cannot use {}: {error}", path.display()))?;
+        let conversation = file.conversation().cloned().unwrap_or(new);
+        if conversation.style != self.args.api {
             return Err(format!("{} was saved with the other --api", path.display()).into());
         }
-        Ok(saved)
-    }
-
-    /// Replaces the file in one step, so that a crash cannot leave half of it.
-    fn save(&self, conversation: &Conversation) -> Result<()> {
-        let Some(path) = &self.args.save else { return Ok(()) };
-        let write = || -> Result<fs::File> {
-            let file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-            fs::write(&file, serde_json::to_vec_pretty(conversation)?)?;
-            Ok(file.persist(path)?)
-        };
-        write().map_err(|error| format!("cannot save to {}: {error}", path.display()))?;
-        Ok(())
+        Ok((Some(file), conversation))
     }
 }
