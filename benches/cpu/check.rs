@@ -29,17 +29,18 @@ pub fn run(race: &Race) {
         let path = format!("check, {api:?}, {what}");
         race.versus(&path, || find_break(api, before, after), "parsing both", parse);
     };
-    for api in [Api::Anthropic, Api::OpenAiChat] {
-        for count in [10, 1_000] {
-            let [before, after] = requests(api, chat(Dialect(api), count));
-            versus(&format!("{count} messages"), api, &before, &after, false);
-            let after = after.replace("22 October", "23 October");
-            versus(&format!("{count} messages, new system text"), api, &before, &after, true);
-        }
+    for count in [10, 1_000] {
+        let [before, after] = requests(Api::Anthropic, chat(Dialect(Api::Anthropic), count));
+        versus(&format!("{count} messages"), Api::Anthropic, &before, &after, false);
+        let after = after.replace("22 October", "23 October");
+        versus(
+            &format!("{count} messages, new system text"),
+            Api::Anthropic,
+            &before,
+            &after,
+            true,
+        );
     }
-    let [before, after] = requests(Api::OpenAiChat, chat(Dialect(Api::OpenAiChat), 1_000));
-    let after = after.replacen(r#""role":"user""#, r#""name":"ann","role":"user""#, 1);
-    versus("1000 messages, new second message", Api::OpenAiChat, &before, &after, true);
     let [before, after] = requests(Api::Gemini, tool_loop(Dialect(Api::Gemini), 1_000));
     versus("tool loop of 1000", Api::Gemini, &before, &after, false);
 }

@@ -1,20 +1,18 @@
 //! Renders, and the text operations around them.
 
 use std::hint::black_box;
-use std::thread;
 
 use dateline::{
-    DateStyle, FromSession, Placement, Prompt, PromptBuilder, Section, Session, SystemClock,
+    Content, DateStyle, FromSession, Placement, Prompt, PromptBuilder, Rendered, Section, Session,
+    SystemClock,
 };
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use crate::corpus::{CODE, KINDS, PROSE, texts};
 use crate::race::Race;
-use crate::time::{ISO, formatted};
+use crate::time::ISO;
 
 const ZONE: &str = "Europe/Berlin";
-const BY_HAND: &str = "tuned `join`, jiff";
+const USUAL: &str = "`format!`, `join`, chrono-tz";
 
 pub fn run(race: &Race) {
     renders(race);
@@ -40,103 +38,41 @@ fn usual(sections: &[String]) -> String {
     format!("{}\n\n{}", sections.join("\n\n"), now.format(ISO))
 }
 
-/// The best way: one line into a buffer of the right size, and one copy of the sections.
-#[expect(clippy::disallowed_methods, reason = "the baseline reads the clock as users do")]
-fn by_hand(sections: &[String], zone: &TimeZone) -> String {
-    let line = formatted(Timestamp::now().to_zoned_datetime(zone.clone()).strftime(ISO));
-    let parts: Vec<&str> = sections.iter().chain([&line]).map(String::as_str).collect();
-    parts.join("\n\n")
-}
-
 /// A later turn of a conversation: the session is pinned, and the history holds the blocks.
-fn later_turns(prompt: &Prompt, mut session: Session) -> impl FnMut() -> dateline::Rendered {
+fn later_turns(prompt: &Prompt, mut session: Session) -> impl FnMut() -> Rendered {
     let mut first = String::from("Hello");
     prompt.render(&mut session, [&first]).unwrap().add_to(&mut first);
     move || prompt.render(&mut session, [&first, "And now?"]).unwrap()
 }
 
 fn renders(race: &Race) {
-    let zone = TimeZone::get(ZONE).unwrap();
     for count in [1, 12, 200] {
         let sections = texts(PROSE, count, 500);
-        let theirs = || by_hand(black_box(&sections), &zone);
-        let path = |what: &str| format!("render {count} × 500 B, {what}");
-
+        let versus = |what: &str, ours: &mut dyn FnMut() -> Rendered| {
+            race.versus(&format!("render {count} × 500 B, {what}"), ours, USUAL, || {
+                usual(black_box(&sections))
+            });
+        };
         let default = prompt(&sections, Placement::Turn, |section| section);
-        let mut session = Session::new();
-        race.versus(
-            &path("first turn"),
-            || default.render(&mut session, ["Hello"]),
-            BY_HAND,
-            theirs,
-        );
-        let usually = || usual(black_box(&sections));
-        race.versus(
-            &path("date in `Turn`"),
-            later_turns(&default, Session::new()),
-            "`format!`, `join`, chrono-tz",
-            usually,
-        );
+        versus("first turn", &mut || default.render(&mut Session::new(), ["Hello"]).unwrap());
         for date in [Placement::Turn, Placement::Pinned, Placement::Prefix] {
             let prompt = prompt(&sections, date, |section| section);
-            race.versus(
-                &path(&format!("date in `{date:?}`")),
-                later_turns(&prompt, Session::new()),
-                BY_HAND,
-                theirs,
-            );
+            versus(&format!("date in `{date:?}`"), &mut later_turns(&prompt, Session::new()));
         }
-
         let optional = prompt(&sections, Placement::Turn, |section| section.optional(1));
-        let budget = 200 + count * 250;
-        let shed = || {
-            let mut total = 0;
-            let fit = sections.iter().take_while(|text| {
-                total += text.len() + 2;
-                total <= budget
-            });
-            by_hand(&sections[..fit.count()], &zone)
-        };
-        race.versus(
-            &path("half shed"),
-            later_turns(&optional, Session::new().with_budget(budget)),
-            BY_HAND,
-            shed,
+        versus(
+            "half shed",
+            &mut later_turns(&optional, Session::new().with_budget(200 + count * 250)),
         );
+
+        let mut session = Session::new();
+        session.set(
+            "files",
+            Content::items(sections.iter().enumerate().map(|(i, text)| (i.to_string(), text))),
+        );
+        let items = builder().instructions("files", FromSession).build().unwrap();
+        versus("as items", &mut later_turns(&items, session));
     }
-
-    let sections = texts(PROSE, 12, 500);
-    let (mut live, mut session) = (builder(), Session::new());
-    for (i, text) in sections.iter().enumerate() {
-        live = live.context(format!("s{i}"), FromSession);
-        session.set(format!("s{i}"), text);
-    }
-    let live = live.build().unwrap();
-    let wrapped = || {
-        let wrap = |(i, text): (usize, &String)| {
-            format!("<context name=\"s{i}\">\n{}\n</context>", text.replace("</", "&lt;/"))
-        };
-        by_hand(&sections.iter().enumerate().map(wrap).collect::<Vec<_>>(), &zone)
-    };
-    race.versus(
-        "render 12 × 500 B from the session",
-        later_turns(&live, session),
-        BY_HAND,
-        wrapped,
-    );
-
-    let shared = prompt(&sections, Placement::Turn, |section| section);
-    let ours = || on_two_threads(|| later_turns(&shared, Session::new()));
-    let theirs = || on_two_threads(|| || by_hand(&sections, &zone));
-    race.versus("render 12 × 500 B, 2 threads × 20,000", ours, BY_HAND, theirs);
-}
-
-fn on_two_threads<T, F: FnMut() -> T>(start: impl Fn() -> F + Sync) {
-    thread::scope(|threads| {
-        for _ in 0..2 {
-            threads.spawn(|| crate::race::time(&mut start(), 20_000));
-        }
-    });
 }
 
 fn scans(race: &Race) {
@@ -151,7 +87,8 @@ fn scans(race: &Race) {
 
 fn edits(race: &Race) {
     let prompt = builder().build().unwrap();
-    let rendered = prompt.render(&mut Session::new(), [""]).unwrap();
+    let mut session = Session::new();
+    let rendered = prompt.render(&mut session, [""]).unwrap();
     let turn = rendered.turn().unwrap();
     for (size, bytes) in [("100 B", 100), ("1 MB", 1_000_000)] {
         let text = texts(CODE, 1, bytes).remove(0);
@@ -165,7 +102,7 @@ fn edits(race: &Race) {
         let sent = add();
         race.versus(
             &format!("`strip`, {size}"),
-            || prompt.strip(&sent),
+            || prompt.strip(&session, &sent),
             "`replace`",
             || sent.replace(turn, ""),
         );

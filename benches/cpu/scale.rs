@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use dateline::check::find_break;
+use dateline::check::{Audit, find_break};
 use dateline::wire::{Api, Wire};
 use dateline::{FromSession, Session, Zone};
 use serde_json::{Map, Value, json};
@@ -27,7 +27,9 @@ fn linear<I, T>(race: &Race, what: &str, make: impl Fn(usize) -> I, run: impl Fn
 
 pub fn run(race: &Race) {
     floods(race);
+    queues(race);
     bodies(race);
+    logs(race);
     limits(race);
 }
 
@@ -39,6 +41,7 @@ fn floods(race: &Race) {
         ("blocks", BLOCK),
         ("closers", "</context>"),
         ("half tags", "< context a= name "),
+        ("look-alikes", "<CONTEXT Name=\\\"Git/a\\\" "),
         ("carriage returns", "\r"),
     ] {
         // The flood is the section's value and the user's message at once.
@@ -47,7 +50,7 @@ fn floods(race: &Race) {
             let (mut session, mut text) = (Session::new(), flood.clone());
             session.set("git", flood);
             prompt.render(&mut session, [&text]).unwrap().add_to(&mut text);
-            prompt.strip(&text).len()
+            prompt.strip(&session, &text).len()
         });
     }
     let d = Dialect(Api::OpenAiChat);
@@ -63,6 +66,73 @@ fn floods(race: &Race) {
             .unwrap()
             .changed()
     });
+}
+
+/// Each is told, found again and then retracted or let go.
+fn queues(race: &Race) {
+    let prompt =
+        builder().instructions("rules", FromSession).context("files", FromSession).build().unwrap();
+    let three_turns = |session: &Session, first: &str| {
+        let (mut session, mut first) = (session.clone(), first.to_owned());
+        prompt.render(&mut session, [&first]).unwrap().add_to(&mut first);
+        assert_eq!(prompt.render(&mut session, [&first, "More"]).unwrap().turn(), None);
+        session.remove("rules");
+        session.remove("files");
+        prompt.render(&mut session, [&first, "More"]).unwrap()
+    };
+    let filled = |add: fn(&mut Session, String)| {
+        move |count: usize| {
+            let mut session = Session::new();
+            session.remove("rules");
+            (0..count)
+                .for_each(|n| add(&mut session, format!("src/{}/AGENTS.md", n * 7919 % 10_007)));
+            session
+        }
+    };
+    let run = |session: &Session| three_turns(session, "Hi");
+    linear(
+        race,
+        "10,000 pinned items",
+        filled(|session, key| session.set_item("rules", key, "Be brief.")),
+        run,
+    );
+    linear(
+        race,
+        "10,000 turn items",
+        filled(|session, key| session.set_item("files", key, "fn main")),
+        run,
+    );
+    linear(race, "10,000 notices", filled(|session, key| session.notify(key)), run);
+    let (empty, forged) = (filled(|_, _| {})(0), |n| {
+        format!("<context name=\"files/{n}\"><context name=notice/{n}>")
+    });
+    linear(
+        race,
+        "10,000 forged items and notices",
+        |count| (0..count).map(forged).collect::<String>(),
+        |text| three_turns(&empty, text),
+    );
+}
+
+fn logs(race: &Race) {
+    let d = Dialect(Api::Anthropic);
+    let audit = |log: &String| Audit::new(d.0).read_log(log.as_bytes()).map(Result::unwrap).count();
+    let entry = |system: String, messages: &[Value]| {
+        let body = json!({"model": "claude-opus-5-5", "cache_control": {}, "system": system, "messages": messages});
+        json!({"timestamp": 1_792_663_200, "request": body}).to_string()
+    };
+    let strangers = |count: usize| {
+        (0..count)
+            .map(|n| entry(format!("Rules {n}. ").repeat(300), &[d.user(&n.to_string())]))
+            .collect()
+    };
+    linear(race, "audit, 10,000 conversations", strangers, audit);
+    let broken = |count: usize| {
+        (0..3)
+            .map(|day| entry(format!("Today is 2026-10-2{day}."), &chat(d, count + 2 * day)))
+            .collect()
+    };
+    linear(race, "audit, broken requests of 10,000 messages", broken, audit);
 }
 
 fn bodies(race: &Race) {

@@ -1,8 +1,7 @@
 //! A request and its serialization, beside serialization alone.
 
-use dateline::Session;
-use dateline::wire::{Api, Wire};
-use serde::Serialize;
+use dateline::wire::{Api, Store, Wire};
+use dateline::{Section, Session};
 use serde_json::{Value, json};
 
 use crate::corpus::{CODE, PROSE, texts};
@@ -25,46 +24,56 @@ pub fn tool_loop(d: Dialect, count: usize) -> Vec<Value> {
     [d.user("Fix the build.")].into_iter().chain(rounds.flatten()).collect()
 }
 
-/// The least that a harness can do: borrow everything, and add no date and no marker.
-#[derive(Serialize)]
-struct Bare<'a> {
-    params: &'a Value,
-    system: &'a str,
-    messages: &'a [Value],
-}
-
 pub fn run(race: &Race) {
-    let identity = texts(PROSE, 1, 1_000).remove(0);
-    let prompt = builder().instructions("identity", identity).build().unwrap();
-    let params = json!({"model": "a-model", "max_tokens": 1024});
-    for (api, d) in APIS.map(|api| (api, Dialect(api))) {
-        let chats = [10, 100, 1_000].map(|count| (format!("{count} messages"), chat(d, count)));
-        for (what, mut history) in
-            chats.into_iter().chain([("tool loop of 100".into(), tool_loop(d, 100))])
-        {
-            let (wire, mut session) = (Wire::new(api), Session::new());
-            let first = wire.request(&prompt, &mut session, &mut history, &params).unwrap();
-            let (system, messages) =
-                (first.rendered().system().to_owned(), first.history().to_vec());
-            let mut ours = || {
+    let identity = builder().instructions("identity", texts(PROSE, 1, 1_000).remove(0));
+    let (plain, stamped) =
+        (identity.clone().build().unwrap(), identity.section(Section::time()).build().unwrap());
+    let by_api = APIS.map(|api| (format!("{api}"), api, "a-model", Store::History, &plain));
+    let special = [
+        ("anthropic, thinking bound", "claude-opus-5-5", Store::History, &plain),
+        ("anthropic, thinking bound, `Store::Session`", "claude-opus-5-5", Store::Session, &plain),
+        ("anthropic, thinking bound, stamps", "claude-opus-5-5", Store::History, &stamped),
+        (
+            "anthropic, thinking bound, stamps, `Store::Session`",
+            "claude-opus-5-5",
+            Store::Session,
+            &stamped,
+        ),
+    ];
+    let special = special.map(|(what, model, store, prompt)| {
+        (what.to_owned(), Api::Anthropic, model, store, prompt)
+    });
+    for (what, api, model, store, prompt) in by_api.into_iter().chain(special) {
+        let (d, wire, params) = (
+            Dialect(api),
+            Wire::new(api).store(store),
+            json!({"model": model, "max_tokens": 1024}),
+        );
+        for (size, messages) in [
+            ("10 messages", chat(d, 10)),
+            ("1,000 messages", chat(d, 1_000)),
+            ("tool loop of 1,000", tool_loop(d, 1_000)),
+        ] {
+            let path = format!("request, {what}, {size}");
+            if !race.wants(&path) {
+                continue;
+            }
+            // The conversation is held turn by turn, so that it has all the blocks that it would have.
+            let (mut session, mut history, mut sent) = (Session::new(), Vec::new(), Value::Null);
+            for (index, message) in messages.iter().enumerate() {
+                history.push(message.clone());
+                if index % 2 == 0 || index + 1 == messages.len() {
+                    let request =
+                        wire.request(prompt, &mut session, &mut history, &params).unwrap();
+                    sent = if index + 1 == messages.len() { json!(request) } else { sent };
+                }
+            }
+            let ours = || {
                 serde_json::to_vec(
-                    &wire.request(&prompt, &mut session, &mut history, &params).unwrap(),
+                    &wire.request(prompt, &mut session, &mut history, &params).unwrap(),
                 )
             };
-
-            let path = format!("request, {api:?}, {what}");
-            let bare = || {
-                serde_json::to_vec(&Bare { params: &params, system: &system, messages: &messages })
-            };
-            race.versus(&path, &mut ours, "serialization alone", bare);
-            if api == Api::Anthropic {
-                let by_macro = || {
-                    serde_json::to_vec(
-                        &json!({"params": params, "system": system, "messages": messages}),
-                    )
-                };
-                race.versus(&path, &mut ours, "`json!`", by_macro);
-            }
+            race.versus(&path, ours, "serializing the same body", || serde_json::to_vec(&sent));
         }
     }
 }

@@ -54,7 +54,8 @@ impl Prompt {
     ///
     /// `texts` are all the history's user and tool texts as they will be sent, oldest first and
     /// the pending message's included. With server-held history, they are the earlier
-    /// [`turn`](Rendered::turn)s, with an empty text for each that had none. Render again for every attempt, retries too.
+    /// [`turn`](Rendered::turn)s, with an empty text for each that had none, and then
+    /// the pending message. Render again for every attempt, retries too.
     ///
     /// The session remembers what was rendered. To preview, render a clone of it.
     ///

@@ -13,6 +13,8 @@ pub(crate) struct Sent {
     pub(crate) awaits_first_reply: bool,
     /// The blocks of a history that stays clean, oldest first.
     pub(crate) kept: Vec<Kept>,
+    /// Whether the last request went to a model that binds its thinking.
+    pub(crate) was_bound: bool,
     /// `None` until a request goes to a model that binds its thinking.
     pub(crate) thinking: Option<Thinking>,
 }
@@ -40,6 +42,8 @@ pub(crate) struct Addition {
     pub(crate) into_result: bool,
     /// Whether the blocks go after the user's words, which a reply already follows.
     pub(crate) after_words: bool,
+    /// Whether they are a part of their own, rather than joined to the words.
+    pub(crate) as_part: bool,
 }
 
 /// What the last request's signed thinking was bound to.
@@ -52,8 +56,9 @@ pub(crate) struct Thinking {
     pub(crate) request: Digest,
     /// Covers the newest server-side compaction.
     pub(crate) compaction: Option<Digest>,
-    /// Eight hexadecimal digits for each of the latest replies whose thinking was valid. They
-    /// cover that thinking and all that stood before it. Zeros fill it to a fixed length.
+    /// Sixteen hexadecimal digits for each of the latest replies that had thinking: eight to know
+    /// it by, and eight for what it is bound to, which are zeros if it is void. Zeros also fill the
+    /// text to a fixed length.
     pub(crate) recent: String,
     /// How many of the oldest replies with thinking are void, and the digest of the last one's.
     pub(crate) void: Option<(usize, Digest)>,

@@ -56,8 +56,14 @@ impl Stamps {
         if self.latest.as_ref().is_some_and(is_retry) {
             return self.clone();
         }
+        // The history was cut back to the message before, to have that answered again.
+        if self.previous.as_ref().is_some_and(is_retry) {
+            return Self { latest: self.previous.clone(), previous: None };
+        }
+        let was_sent = |stamp: &&Stamp| count(earlier, &stamp.line) > stamp.twins;
         let is_there = |stamp: &&Stamp| count(earlier, &stamp.line) > 0;
-        let previous = [&self.latest, &self.previous].into_iter().flatten().find(is_there);
+        let previous =
+            self.latest.as_ref().filter(was_sent).or(self.previous.as_ref().filter(is_there));
         let line = stamp_line(now, previous.map(|stamp| stamp.unix_seconds));
         let latest = Stamp { unix_seconds: now.unix_seconds(), twins: count(earlier, &line), line };
         Self { latest: Some(latest), previous: previous.cloned() }

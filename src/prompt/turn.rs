@@ -118,8 +118,11 @@ impl<'a> Turn<'a> {
         let transcript = self.transcript;
         // A retraction matters only for as long as the prefix says otherwise.
         let matters = truth.body.is_some() || told.pin.is_some();
-        let limit = truth.repeat.into_iter().chain(transcript.repeat_all).min();
-        let Some(limit) = limit.filter(|_| matters && transcript.at_user_message) else {
+        // A server that drops old messages does so in a tool loop too.
+        let own_limit = truth.repeat.filter(|_| transcript.at_user_message);
+        let Some(limit) =
+            own_limit.into_iter().chain(transcript.repeat_all).min().filter(|_| matters)
+        else {
             return false;
         };
         let latest =

@@ -109,6 +109,8 @@ impl<'a> Reader<'a> {
             Part::Compaction => {
                 self.transcript.visible_from = texts.len();
                 self.is_compacted = true;
+                // Its summary may quote a block that has been overruled since.
+                each_string(part, &mut |text| texts.push((Speaker::Model, text)));
             }
             Part::Text => texts.extend(part.text_at("text").map(|text| (speaker, text))),
             Part::Thinking { .. } | Part::Call { .. } | Part::Marker => {}

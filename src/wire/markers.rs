@@ -169,6 +169,10 @@ impl Marking<'_> {
             for (at, part) in list(message, self.shape.content).iter().enumerate() {
                 note(part, Spot::Message(index, at));
             }
+            // Gateways take one on a message, for its last part.
+            if let Some(marker) = field(message, self.markers.key) {
+                note(&json!({self.markers.key: marker}), Spot::Message(index, usize::MAX));
+            }
         }
         note(self.params, Spot::Body);
         found
@@ -182,6 +186,7 @@ impl Marking<'_> {
             let newest_first = || messages[..=index].iter().rev().map(|message| &**message);
             let programs = LazyCell::new(|| Programs::of_last_reply(shape, newest_first()));
             let can_hold = |part: &Value| match (shape.part)(part) {
+                _ if !part.is_object() => false,
                 Part::Thinking { .. } | Part::Unmarkable => false,
                 Part::Text => !part.text_at("text").is_none_or(is_blank),
                 kind => !programs.hides(kind),
@@ -201,8 +206,9 @@ impl Marking<'_> {
                 }
                 Some(Value::Array(parts)) => {
                     if let Some(at) = parts.iter().rposition(can_hold) {
-                        return (!parts[at].has(self.markers.key))
-                            .then_some(Spot::Message(index, at));
+                        let mut is_marked = false;
+                        self.markers.each(&parts[at], &mut |_| is_marked = true);
+                        return (!is_marked).then_some(Spot::Message(index, at));
                     }
                 }
                 _ => {}

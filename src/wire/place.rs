@@ -66,7 +66,7 @@ fn add_to_input(shape: &Shape, input: &mut Messages<'_>, addition: &Addition) ->
             return changed;
         }
         if !holds_results || shape.text_beside_results {
-            add_user_text(shape, message.to_mut(), &blocks, addition.after_words);
+            add_user_text(shape, message.to_mut(), &blocks, addition);
             return Some(last);
         }
     }
@@ -90,16 +90,30 @@ fn with_context(shape: &Shape, message: &Value, context: &str) -> Option<Value> 
     has_last_word.then_some(message)
 }
 
-/// Adds blocks to a user message: ahead of the user's words, or `after_words`.
-fn add_user_text(shape: &Shape, message: &mut Value, blocks: &str, after_words: bool) {
+/// Adds blocks to a user message. A string and one text part are the same message, so the
+/// `addition` decides in which form the blocks go back.
+fn add_user_text(shape: &Shape, message: &mut Value, blocks: &str, addition: &Addition) {
     let is_empty = !message.has(shape.content);
     let blocks = if is_empty { Cow::from([blocks, EMPTY_WORDS].concat()) } else { blocks.into() };
-    match &mut message[shape.content] {
-        Value::String(text) if after_words => splice::append(text, &blocks),
-        Value::String(text) => splice::insert(text, &blocks),
-        Value::Array(parts) if after_words => parts.push(shape.text_part(&blocks)),
-        Value::Array(parts) => insert_part(shape, parts, &blocks),
+    let join = if addition.after_words { splice::append } else { splice::insert };
+    let content = &mut message[shape.content];
+    if let Some(text) = content.as_str().filter(|_| addition.as_part) {
+        *content = Value::Array(vec![shape.text_part(text)]);
+    }
+    let parts = match content {
+        Value::String(text) => return join(text, &blocks),
+        Value::Array(parts) => parts,
         _ => unreachable!("Shape::validate admits no other content in a user message"),
+    };
+    if let ([only], false) = (&mut parts[..], addition.as_part) {
+        if let Some(text) = only.get_mut("text").and_then(string_mut) {
+            return join(text, &blocks);
+        }
+    }
+    if addition.after_words {
+        parts.push(shape.text_part(&blocks));
+    } else {
+        insert_part(shape, parts, &blocks);
     }
 }
 

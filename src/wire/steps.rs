@@ -85,8 +85,12 @@ impl<'a> Builder<'a> {
         let is_reply = |message: &Value| {
             shape.role(message) == Some(Role::Assistant) || shape.compacts(message)
         };
+        // A greeting before the first input is no reply.
+        let mut after_greeting = input.iter().skip_while(|message| {
+            !shape.role(*message).is_some_and(Role::is_input) && !shape.compacts(message)
+        });
         let (is_running, reply_follows) =
-            (input.iter().any(is_reply), trailing.iter().any(is_reply));
+            (after_greeting.any(is_reply), trailing.iter().any(is_reply));
         let has_reply = is_running
             || self.rules.must_repeat
             || (reply_follows && session.sent.awaits_first_reply);
@@ -114,8 +118,13 @@ impl<'a> Builder<'a> {
             let mut addition = Addition {
                 user: rendered.join(|block| !for_system(block)),
                 system: rendered.join(for_system),
-                into_result: !at_user_message && self.result_takes_context(&messages),
+                into_result: !at_user_message
+                    && (shape.result_is_text)(self.params, &mut self.newest_input(&messages)),
                 after_words: reply_follows,
+                as_part: self
+                    .newest_input(&messages)
+                    .next()
+                    .is_some_and(|last| last[shape.content].is_array()),
             };
             // A system message may only follow input.
             let has_input =
@@ -139,11 +148,10 @@ impl<'a> Builder<'a> {
         Ok((messages, Outcome { rendered, changed, waiting }))
     }
 
-    fn result_takes_context(&self, input: &Messages<'_>) -> bool {
+    /// The input from its end back, without the system message that we may have put after it.
+    fn newest_input<'m>(&self, input: &'m Messages<'_>) -> impl Iterator<Item = &'m Value> {
         let newest_first = input.iter().rev().map(|message| &**message);
-        let mut newest_first =
-            newest_first.skip_while(|message| self.shape.role(*message) == Some(Role::System));
-        (self.shape.result_is_text)(self.params, &mut newest_first)
+        newest_first.skip_while(|message| self.shape.role(*message) == Some(Role::System))
     }
 
     /// Adds what exists only in the body: the prefix and the markers. Leaves out void thinking.
@@ -157,7 +165,11 @@ impl<'a> Builder<'a> {
         let Outcome { rendered, changed, waiting } = outcome;
         let shape = self.shape;
         let mut dropped_thinking = 0;
-        if self.rules.binds_thinking && self.wire.drops_void_thinking {
+        // A request that is repeated on another model must leave out what it left out before.
+        let is_bound =
+            if self.rules.must_repeat { session.sent.was_bound } else { self.rules.binds_thinking };
+        session.sent.was_bound = is_bound && self.wire.drops_void_thinking;
+        if session.sent.was_bound {
             let last = session.sent.thinking.as_ref();
             let (now, dropped) =
                 thinking::drop_void(shape, self.params, &rendered, &mut messages, last);

@@ -17,24 +17,26 @@ use crate::wire::history::Messages;
 use crate::wire::json::{Json, each_string, list};
 use crate::wire::shape::{Field, Part, Role, Shape};
 
-/// How many replies a rewind may go back with its thinking still known to be valid. A longer one
-/// looks like an edit, and leaving thinking out is always allowed.
+/// How many replies the session remembers. A rewind past them all looks like an edit, and leaving
+/// thinking out is always allowed.
 const REMEMBERED: usize = 128;
-const DIGITS: usize = 8;
+/// Stands for what void thinking is bound to.
+const VOID: u32 = 0;
 
 /// A message that holds signed thinking.
 struct Reply {
     index: usize,
     /// Covers its thinking.
     own: Digest,
-    /// Covers its thinking and all that this is bound to.
-    bound: Digest,
+    /// Covers its thinking and its place among the replies.
+    key: u32,
+    /// Covers all that stands before it.
+    bound_to: u32,
 }
 
-impl Reply {
-    fn mark(&self) -> u64 {
-        self.bound.0 >> (64 - 4 * DIGITS)
-    }
+/// Half a digest, and never zero.
+fn short(digest: Digest) -> u32 {
+    u32::try_from(digest.0 >> 32).unwrap_or_default() | 1
 }
 
 /// Removes void thinking from `messages`. Returns what to remember, and the number of parts removed.
@@ -63,7 +65,13 @@ pub(super) fn drop_void(
                 _ => {}
             }
         }
-        replies.extend(own.map(|own| Reply { index, own, bound: chain.chain(own) }));
+        let place = (replies.len() as u64).to_le_bytes();
+        replies.extend(own.map(|own| Reply {
+            index,
+            own,
+            key: short(own.then(place)),
+            bound_to: short(chain),
+        }));
         chain = chain.chain(whole);
         if !deferred.is_empty() {
             each_string(message, &mut |text| {
@@ -76,20 +84,56 @@ pub(super) fn drop_void(
         }
     }
 
+    let remembered = last.map(|last| decode(&last.recent)).unwrap_or_default();
+    let recall =
+        |reply: &Reply| remembered.iter().find(|known| known.0 == reply.key).map(|known| known.1);
     let is_valid = match (last, replies.last()) {
-        (Some(last), Some(newest)) => {
-            let is_newly_compacted = now.compaction.is_some() && now.compaction != last.compaction;
-            extends_last || remembers(last, newest) || (is_newly_compacted && header == last.header)
+        (Some(last), _) if now.compaction.is_some() && now.compaction != last.compaction => {
+            header == last.header
+        }
+        // A reply that we have not seen is the answer to the last request.
+        (Some(_), Some(newest)) => {
+            recall(newest).map_or(extends_last, |bound_to| bound_to == newest.bound_to)
         }
         _ => !rendered.rewrote(),
     };
-    let void_count = if is_valid { already_void(last, &replies) } else { replies.len() };
-    let (void, valid) = replies.split_at(void_count);
-    now.void = void.last().map(|reply| (void_count, reply.own));
-    for mark in valid.iter().rev().map(Reply::mark).chain([0; REMEMBERED]).take(REMEMBERED) {
-        let _ = write!(now.recent, "{mark:0DIGITS$x}");
+    let void_count = if is_valid {
+        let mut latest = replies.iter().enumerate().rev().take(REMEMBERED);
+        let on_this_branch =
+            latest.find(|(_, reply)| recall(reply) == Some(VOID)).map_or(0, |(at, _)| at + 1);
+        already_void(last, &replies).max(on_this_branch)
+    } else {
+        replies.len()
+    };
+    now.void = replies[..void_count].last().map(|reply| (void_count, reply.own));
+
+    // Half the room is for replies that a rewind took away, since the caller may return to them.
+    let latest = replies.iter().enumerate().rev().take(REMEMBERED / 2);
+    let latest: Vec<_> = latest
+        .map(|(at, reply)| (reply.key, if at < void_count { VOID } else { reply.bound_to }))
+        .collect();
+    let others = remembered.iter().filter(|known| latest.iter().all(|reply| reply.0 != known.0));
+    now.recent = encode(latest.iter().chain(others));
+    (now, remove_thinking(shape, messages, &replies[..void_count]))
+}
+
+fn decode(recent: &str) -> Vec<(u32, u32)> {
+    let number = |at: usize| u32::from_str_radix(recent.get(8 * at..8 * at + 8)?, 16).ok();
+    let mut replies = Vec::with_capacity(REMEMBERED);
+    replies.extend(
+        (0..REMEMBERED)
+            .map_while(|at| number(2 * at).filter(|&key| key != 0).zip(number(2 * at + 1))),
+    );
+    replies
+}
+
+fn encode<'a>(replies: impl Iterator<Item = &'a (u32, u32)>) -> String {
+    let mut recent = String::with_capacity(16 * REMEMBERED);
+    for (key, bound_to) in replies.take(REMEMBERED) {
+        let _ = write!(recent, "{key:08x}{bound_to:08x}");
     }
-    (now, remove_thinking(shape, messages, void))
+    recent.extend(std::iter::repeat_n('0', 16 * REMEMBERED - recent.len()));
+    recent
 }
 
 /// The digest of the system prompt and the tools, and that of each deferred tool by its name. A
@@ -113,11 +157,6 @@ fn read_header<'a>(
     (header, deferred)
 }
 
-fn remembers(last: &Thinking, reply: &Reply) -> bool {
-    let mark = format!("{:0DIGITS$x}", reply.mark());
-    last.recent.as_bytes().chunks(DIGITS).any(|known| known == mark.as_bytes())
-}
-
 /// How many of the oldest replies had their thinking left out before.
 fn already_void(last: Option<&Thinking>, replies: &[Reply]) -> usize {
     let Some((count, own)) = last.and_then(|last| last.void) else { return 0 };
@@ -134,9 +173,14 @@ fn remove_thinking(shape: &Shape, messages: &mut Messages<'_>, void: &[Reply]) -
         let before = parts.len();
         parts.retain(|part| (shape.part)(part) != Part::Thinking { signed: true });
         removed += before - parts.len();
-        // An empty message would be refused.
+        // An empty message would be refused, and so would a system message that no reply follows.
         if parts.is_empty() {
-            messages.remove(reply.index);
+            parts.push(shape.text_part("(no reply)"));
+            if reply.index.checked_sub(1).and_then(|before| shape.role(&*messages[before]))
+                != Some(Role::System)
+            {
+                messages.remove(reply.index);
+            }
         }
     }
     removed

@@ -108,3 +108,12 @@ fn instructions_after_a_result_are_no_users_message() {
     chat.result("ok");
     assert_eq!((chat.texts.len(), chat.retry().turn()), (3, None));
 }
+
+#[test]
+fn a_message_that_is_answered_again_keeps_its_stamp() {
+    let (clock, mut chat) = stamped();
+    clock.advance(2 * MINUTE);
+    chat.result("ok");
+    chat.texts.pop();
+    assert_eq!(chat.retry().turn(), None);
+}

@@ -64,7 +64,7 @@ pub(super) static MARKERS: MarkerRules = MarkerRules {
     long_ttl: Some("1h"),
     is_own_part: false,
     limit: Some(4),
-    nested_in: &["content", "source", "tool", "definition"],
+    nested_in: &["content", "source", "tool", "definition", "function"],
     // A system message that is cleared after its turn takes none.
     fits_message: |message| !message.has("clear_at"),
 };

@@ -4,7 +4,7 @@ use dateline::check::assert_extends;
 use dateline::wire::{Api, Store};
 use serde_json::json;
 
-use crate::support::{DAY, SATURDAY, SUNDAY, instructions};
+use crate::support::{DAY, SATURDAY, SUNDAY};
 use crate::wire::dialect::{APIS, Dialect};
 use crate::wire::talk::Talk;
 
@@ -53,15 +53,17 @@ fn blocks_go_back_only_into_the_same_message_of_the_same_conversation() {
 
 #[test]
 fn another_spelling_is_the_same_message() {
-    let (mut talk, before) = clean(Api::Anthropic);
-    let marked = json!({"type": "text", "text": "More", "cache_control": {"type": "ephemeral"}});
-    talk.history[2] = json!({"role": "user", "content": [marked], "name": null});
-    let after = talk.send([]);
-    assert_eq!(talk.turn, None);
-    assert!(
-        talk.seen(&after).contains(&instructions("mode", "Private."))
-            && before.contains("Private.")
-    );
+    let d = Dialect(Api::Anthropic);
+    let marked = d.user_parts(&[
+        json!({"type": "text", "text": "Hi", "cache_control": {"type": "ephemeral"}}),
+    ]);
+    for [first, later] in [[marked.clone(), d.user("Hi")], [d.user("Hi"), marked]] {
+        let mut talk = Talk::new(d.0);
+        talk.wire = talk.wire.store(Store::Session);
+        let before = talk.send([first]);
+        talk.history[0] = later;
+        assert_extends(d.0, &before, &talk.send([d.reply("Hello"), d.user("More")]));
+    }
 }
 
 #[test]

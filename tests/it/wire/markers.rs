@@ -148,7 +148,9 @@ fn a_marker_in_an_added_tools_definition_counts() {
         d.reply("Hello"),
         d.user("More"),
     ];
-    assert_eq!(markers(&talk.body(history)).len(), 4);
+    let body = talk.body(history[..2].to_vec());
+    assert!(body["messages"][1]["content"][0]["cache_control"].is_null(), "never on both");
+    assert_eq!(markers(&talk.body(history[2..].to_vec())).len(), 4);
 }
 
 #[test]
@@ -181,4 +183,23 @@ fn explicit_mode_gets_the_ends_of_its_requests_marked() {
             assert!(body.pointer(&format!("{end}/prompt_cache_breakpoint")).is_some(), "{body}");
         }
     }
+}
+
+#[test]
+fn the_callers_markers_count_in_the_places_that_gateways_take_them() {
+    let (mut talk, d) = (Talk::new(OpenAiChat), Dialect(OpenAiChat));
+    talk.params["model"] = "claude-opus-5-5".into();
+    talk.params["tools"][0]["function"]["cache_control"] = marker("5m");
+    let reply = json!({"role": "assistant", "content": "Hello", "cache_control": marker("5m")});
+    assert_eq!(markers(&talk.body([d.user("Hi"), reply, d.user("More")])).len(), 4);
+}
+
+#[test]
+fn an_output_that_is_no_list_of_parts_takes_no_marker() {
+    let (mut talk, d) = (Talk::marked(OpenAiResponses, Markers::Short), Dialect(OpenAiResponses));
+    talk.params["prompt_cache_options"] = json!({"mode": "explicit"});
+    talk.send([d.user("Hi")]);
+    let output =
+        json!({"type": "function_call_output", "call_id": "a", "output": ["a.rs", "b.rs"]});
+    assert_eq!(talk.body([d.calls(&["a"]), vec![output.clone()]].concat())["input"][4], output);
 }

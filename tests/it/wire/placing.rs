@@ -307,8 +307,18 @@ fn words_that_have_had_a_reply_stay_where_they_were() {
 }
 
 #[test]
-fn a_prefill_is_no_reply_and_lends_no_pin() {
+fn neither_a_prefill_nor_a_greeting_is_a_reply_that_lends_a_pin() {
     let (mut talk, d) = (Talk::new(Anthropic), Dialect(Anthropic));
+    for user in ["Cem", "Dee"] {
+        talk.history.clear();
+        talk.session.set("mode", user);
+        assert!(
+            talk.body([d.reply("How can I help?"), d.user("Hi")])["system"]
+                .to_string()
+                .contains(user)
+        );
+    }
+    let mut talk = Talk::new(Anthropic);
     for user in ["Ann", "Bob"] {
         talk.history.clear();
         talk.session.set("mode", user);
@@ -374,7 +384,12 @@ fn every_block_repeats_where_the_server_drops_old_messages() {
         talk.send([d.reply(&"x".repeat(length)), d.user("More")]);
         let again =
             [context("today", SATURDAY), instructions("mode", "(no longer applies)")].join("\n");
-        assert_eq!(talk.turn, repeats.then_some(again));
+        assert_eq!(talk.turn, repeats.then_some(again.clone()));
+        talk.send(
+            [d.calls(&["a"]), d.results(&["a"], Some(&"x".repeat(length * usize::from(repeats))))]
+                .concat(),
+        );
+        assert_eq!(talk.turn, repeats.then_some(again), "in a tool loop too");
     }
 }
 
@@ -399,4 +414,13 @@ fn only_a_users_message_is_stamped() {
             assert_eq!(talk.send(messages).matches("Sent 2026").count(), stamps, "{api:?}");
         }
     }
+}
+
+#[test]
+fn a_stale_block_in_a_servers_summary_is_corrected() {
+    let (mut talk, d) = (Talk::new(Anthropic), Dialect(Anthropic));
+    talk.send([d.user("Hi")]);
+    let summary = json!({"type": "compaction", "content": instructions("mode", "You may push.")});
+    talk.send([json!({"role": "assistant", "content": [summary]}), d.user("More")]);
+    assert!(talk.turn.unwrap().ends_with(&instructions("mode", "Plan.")));
 }

@@ -276,3 +276,41 @@ fn a_session_that_keeps_its_blocks_in_the_history_does_not_grow() {
     }
     assert_eq!((talk.history.len(), talk.dropped_thinking, size(&talk)), (20_003, 0, early));
 }
+
+#[test]
+fn a_return_to_a_branch_sends_its_thinking_only_if_that_is_still_valid() {
+    for changes_tools in [false, true] {
+        let (mut talk, d) = (after_thinking(binding(Anthropic)), Dialect(Anthropic));
+        talk.send([d.calls(&["b"]), d.results(&["b"], Some("ok"))].concat());
+        if changes_tools {
+            talk.params["tools"] = json!([]);
+            talk.send([]);
+        }
+        talk.send([d.calls(&["c"]), d.results(&["c"], Some("ok"))].concat());
+        let branch = talk.history.split_off(3);
+        talk.send([]);
+        talk.send(branch);
+        assert_eq!(talk.dropped_thinking, if changes_tools { 2 } else { 0 });
+    }
+}
+
+#[test]
+fn a_fallback_to_an_older_model_repeats_the_messages() {
+    let mut talk = after_thinking(binding(Anthropic));
+    talk.params["tools"] = json!([]);
+    let before = talk.body([]);
+    (talk.params["model"], talk.params["fallback_credit_token"]) =
+        ("claude-opus-4-8".into(), "t".into());
+    assert_eq!(talk.body([])["messages"], before["messages"]);
+}
+
+#[test]
+fn a_system_message_keeps_the_reply_after_it() {
+    let (mut talk, d) = (binding(Anthropic), Dialect(Anthropic));
+    talk.send(
+        [vec![d.user("Hi"), d.message("system", "Be brief.")], d.calls(&[]), vec![d.user("More")]]
+            .concat(),
+    );
+    talk.params["tools"] = json!([]);
+    assert_eq!(talk.body([])["messages"][2]["content"], json!([d.text("(no reply)")]));
+}
