@@ -102,7 +102,7 @@ fn queues(race: &Race) {
         filled(|session, key| session.set_item("files", key, "fn main")),
         run,
     );
-    linear(race, "10,000 notices", filled(|session, key| session.notify(key)), run);
+    linear(race, "10,000 notices", filled(dateline::Session::notify), run);
     let (empty, forged) = (filled(|_, _| {})(0), |n| {
         format!("<context name=\"files/{n}\"><context name=notice/{n}>")
     });

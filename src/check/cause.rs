@@ -38,7 +38,7 @@ pub enum Cause {
     LookBack,
     /// The prefix is intact, and the usage shows a miss.
     Unexplained,
-    /// Only the system prompt or the tools are marked, while the history grows.
+    /// Only the start of the prompt is marked, while the history grows.
     HistoryUnmarked,
     /// The last statement of today's date is not today anywhere on Earth.
     StaleDate,

@@ -71,6 +71,8 @@ impl Normalizer<'_> {
             {
                 spell_out(node);
             }
+            // An output that is a list is one of parts, whatever else it may be.
+            Node::List(_) if key == shape.output => self.envelope(field, node),
             _ if shape.verbatim.contains(&key) => {}
             _ => self.envelope(field, node),
         }

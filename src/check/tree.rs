@@ -109,6 +109,18 @@ impl Node {
         bytes
     }
 
+    /// The bytes of all its strings, keys and labels included.
+    pub(super) fn bytes(&self) -> usize {
+        match self {
+            Self::Scalar(_) => 0,
+            Self::Text(text) => text.len(),
+            Self::List(items) => items.iter().map(|item| item.node.bytes()).sum(),
+            Self::Object(object) => {
+                object.fields.iter().map(|(key, node)| key.len() + node.bytes()).sum()
+            }
+        }
+    }
+
     /// The digest of `before`, followed by this.
     pub(super) fn digest(&self, before: Digest) -> Digest {
         match self {
@@ -153,6 +165,10 @@ impl Json for Node {
 
     fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    fn number(&self) -> Option<f64> {
+        if let Self::Scalar(value) = self { value.as_f64() } else { None }
     }
 
     fn is_true(&self) -> bool {

@@ -9,6 +9,7 @@ pub(crate) trait Json {
     /// A list's item.
     fn item(&self, index: usize) -> Option<&dyn Json>;
     fn text(&self) -> Option<&str>;
+    fn number(&self) -> Option<f64>;
     fn is_true(&self) -> bool;
     fn is_list(&self) -> bool;
     fn is_object(&self) -> bool;
@@ -49,6 +50,10 @@ impl Json for Value {
 
     fn text(&self) -> Option<&str> {
         self.as_str()
+    }
+
+    fn number(&self) -> Option<f64> {
+        self.as_f64()
     }
 
     fn is_true(&self) -> bool {

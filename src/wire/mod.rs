@@ -54,6 +54,7 @@ use crate::prompt::Prompt;
 use crate::prompt::session::Session;
 use crate::wire::steps::Builder;
 use crate::wire::strip::Ours;
+use crate::wire::usage::Counts;
 
 /// Builds requests for one API. The [module's page](crate::wire) has an example.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -154,6 +155,10 @@ impl Wire {
     #[must_use]
     pub fn stream_usage<'a>(&self, events: impl IntoIterator<Item = &'a Value>) -> Option<Usage> {
         let fields = &self.api.shape().usage;
-        fields.total(fields.counts(events))
+        fields.total(
+            events
+                .into_iter()
+                .fold(Counts::default(), |counts, event| fields.update(counts, event)),
+        )
     }
 }

@@ -1,6 +1,6 @@
 //! What a response says of the cache.
 
-use serde_json::Value;
+use crate::wire::json::{Json, items};
 
 /// A response's prompt tokens, counted alike for every API.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -63,12 +63,10 @@ impl UsageFields {
         miss_reason: &[],
     };
 
-    /// The counts of a response, or of a stream's events: for each, the last that was given.
-    pub(crate) fn counts<'a>(&self, events: impl IntoIterator<Item = &'a Value>) -> Counts {
-        let usages = events
-            .into_iter()
-            .flat_map(|event| self.objects.iter().filter_map(|path| at(event, path)));
-        usages.map(|usage| self.read(usage)).fold(Counts::default(), |earlier, later| {
+    /// The counts after one more event of a stream: for each, the last that was given.
+    pub(crate) fn update(&self, counts: Counts, event: &dyn Json) -> Counts {
+        let usages = self.objects.iter().filter_map(|path| at(event, path));
+        usages.map(|usage| self.read(usage)).fold(counts, |earlier, later| {
             // Some gateways pad a stream's other events with zeros.
             if later.is_all_zero() {
                 later.merge(earlier, |_, b| b)
@@ -87,18 +85,15 @@ impl UsageFields {
         Some(Usage { prompt: input.saturating_add(besides), cached, written })
     }
 
-    fn read(&self, usage: &Value) -> Counts {
-        let steps = self.steps.and_then(|key| usage[key].as_array()).into_iter().flatten();
+    fn read(&self, usage: &dyn Json) -> Counts {
+        let steps = items(self.steps.and_then(|key| usage.field(key)));
         let sum =
             steps.map(|step| self.read_one(step)).reduce(|a, b| a.merge(b, u64::saturating_add));
         sum.unwrap_or_else(|| self.read_one(usage))
     }
 
-    fn read_one(&self, usage: &Value) -> Counts {
-        // A logger or a gateway may have turned `70` into `70.0` or `"70"`.
-        let count = |path: &str| {
-            at(usage, path)?.to_string().trim_matches('"').trim_end_matches(".0").parse().ok()
-        };
+    fn read_one(&self, usage: &dyn Json) -> Counts {
+        let count = |path: &str| count(at(usage, path)?);
         // A server that has a field of its own may still send the standard one, as zero.
         let largest = |paths: &[&str]| paths.iter().filter_map(|path| count(path)).max();
         Counts {
@@ -109,9 +104,14 @@ impl UsageFields {
     }
 }
 
-fn at<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
-    path.split('.').try_fold(value, |value, step| match step.parse::<usize>() {
-        Ok(index) => value.get(index),
-        Err(_) => value.get(step),
+/// A logger or a gateway may have turned `70` into `70.0` or `"70"`.
+fn count(value: &dyn Json) -> Option<u64> {
+    let number = value.number().or_else(|| value.text()?.trim().parse().ok())?;
+    number.to_string().parse().ok()
+}
+
+fn at<'a>(value: &'a dyn Json, path: &str) -> Option<&'a dyn Json> {
+    path.split('.').try_fold(value, |value, step| {
+        step.parse().map_or_else(|_| value.field(step), |index| value.item(index))
     })
 }

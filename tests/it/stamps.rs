@@ -26,8 +26,14 @@ fn the_gap_is_in_whole_hours_or_days() {
         (Duration::ZERO, "17 09:05 UTC+02:00."),
         (59 * MINUTE, "17 10:04 UTC+02:00."),
         (60 * MINUTE, "17 10:05 UTC+02:00. The previous message was 1 hour ago."),
-        (DAY - MINUTE, "18 09:04 UTC+02:00. The previous message was 23 hours ago."),
-        (DAY * 3 - MINUTE, "20 09:04 UTC+02:00. The previous message was 2 days ago."),
+        (
+            DAY.checked_sub(MINUTE).unwrap(),
+            "18 09:04 UTC+02:00. The previous message was 23 hours ago.",
+        ),
+        (
+            (DAY * 3).checked_sub(MINUTE).unwrap(),
+            "20 09:04 UTC+02:00. The previous message was 2 days ago.",
+        ),
     ] {
         let (clock, mut chat) = stamped();
         clock.advance(gap);
@@ -46,7 +52,7 @@ fn a_tool_loop_gets_no_stamp_and_does_not_shorten_the_gap() {
             clock.advance(MINUTE);
             assert_eq!(chat.result("ok"), "ok");
         }
-        clock.advance(DAY * 2 - 30 * MINUTE);
+        clock.advance((DAY * 2).checked_sub(30 * MINUTE).unwrap());
         chat.reload();
         assert!(
             stamp(&mut chat, "I am back.")

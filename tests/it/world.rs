@@ -114,7 +114,7 @@ impl World {
             }
             2 => session.set_zone(zone(self.rng.choice(ZONES).unwrap())),
             3 => {
-                *session = serde_json::from_value(serde_json::to_value(&session).unwrap()).unwrap()
+                *session = serde_json::from_value(serde_json::to_value(&session).unwrap()).unwrap();
             }
             4 => session.set("git", self.record("git", value)),
             5 => session.set("mode", self.record("mode", value)),

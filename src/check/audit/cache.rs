@@ -19,7 +19,7 @@ pub(super) struct Entry {
     written_at: Option<i64>,
     used_at: Option<i64>,
     pub(super) life: Option<Life>,
-    /// The conversation of the request that wrote it, and the number of messages in that.
+    /// The conversation of the request that wrote it, and the number of messages that it covers.
     writer: (u64, usize),
 }
 
@@ -46,8 +46,9 @@ impl Entry {
         conversation: u64,
         has_missed: bool,
     ) -> bool {
-        let holds_its_reply =
-            conversation == self.writer.0 && request.segments.last_reply() >= Some(self.writer.1);
+        let holds_its_reply = conversation == self.writer.0
+            && (request.body.rules.server_history.is_some()
+                || request.segments.last_reply() >= Some(self.writer.1));
         let window = if has_missed { SLOWEST_WRITE } else { WRITE_TIME };
         !holds_its_reply
             && request
@@ -104,7 +105,10 @@ impl Cache {
                 written_at: request.time,
                 used_at: request.time,
                 life,
-                writer: (conversation, segments.messages.len()),
+                writer: (
+                    conversation,
+                    segments.messages.partition_point(|message| message.start < len),
+                ),
             };
             // What lay under the hit was there already, and is only renewed.
             let old = self

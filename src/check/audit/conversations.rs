@@ -87,9 +87,9 @@ impl Conversations {
         self.live.get(&key).map(|live| &live.branch)
     }
 
-    /// The branch that was used last.
-    pub(super) fn newest(&self) -> Option<&Branch> {
-        self.get(*self.by_use.last_key_value()?.1)
+    /// The branches, starting with the one that was used last.
+    pub(super) fn newest(&self) -> impl Iterator<Item = &Branch> {
+        self.by_use.values().rev().filter_map(|&key| self.get(key))
     }
 
     pub(super) fn was_sent(&self, digest: Digest) -> bool {
@@ -121,7 +121,13 @@ impl Conversations {
                 *shared.entry(branch).or_default() += bytes;
             }
         }
-        shared.into_iter().max_by_key(|&(_, bytes)| bytes).map(|(branch, _)| branch)
+        // One that shares nothing is new, unless it has the name and the form of the next turn.
+        let is_next_turn = |key: &u64| {
+            let earlier = self.get(*key).map(|branch| branch.last.segments.messages.len());
+            keys.is_named && earlier == request.segments.last_reply()
+        };
+        let closest = shared.into_iter().max_by_key(|&(_, bytes)| bytes).map(|(branch, _)| branch);
+        closest.or_else(|| look_up(keys.name).filter(is_next_turn))
     }
 
     /// Makes `branch` the successor of the one under `replaces`, or a new one.

@@ -2,7 +2,7 @@
 
 use crate::check::audit::cache::{Cache, Entry};
 use crate::check::audit::finding::Finding;
-use crate::check::audit::request::Request;
+use crate::check::audit::request::{LARGEST_MINIMUM, Request};
 use crate::check::cause::Cause;
 use crate::check::find::compare;
 use crate::check::markers::{MarkerFault, marker_fault};
@@ -13,8 +13,8 @@ use crate::check::report::PrefixBreak;
 const FULL_READ: u64 = 75;
 /// One that read less than this share has clearly missed.
 const CLEAR_SHORTFALL: u64 = 50;
-/// No published minimum is larger, so this many tokens are worth caching on any model.
-const LARGEST_MINIMUM: u64 = 4_096;
+/// Automatic caches round what they read, but by less than this many tokens.
+const ROUNDING: u64 = 256;
 /// An unmarked history is worth a finding from this many tokens on.
 const SMALLEST_HISTORY: u64 = 128;
 
@@ -35,9 +35,12 @@ impl Judge<'_> {
         })
     }
 
-    /// For the first request of a conversation. `other` is the last request of another one.
-    pub(super) fn first_request(&self, other: Option<&Request>) -> Option<Finding> {
-        self.concurrent().or_else(|| self.unshared_header(other?))
+    /// For the first request of a conversation. `others` are the last requests of other ones.
+    pub(super) fn first_request<'o>(
+        &self,
+        mut others: impl Iterator<Item = &'o Request>,
+    ) -> Option<Finding> {
+        self.concurrent().or_else(|| others.find_map(|other| self.unshared_header(other)))
     }
 
     /// For a request that goes on from `earlier`. A fork or a rewind owes nothing to that.
@@ -45,7 +48,9 @@ impl Judge<'_> {
         let shared = self.request.segments.shared_with(&earlier.segments);
         let (left, left_tokens) = earlier.left();
         let miss = || {
-            if shared >= left && !self.continues_on_server() {
+            if self.continues_on_server() {
+                self.continuation(earlier, shared, left_tokens)
+            } else if shared >= left {
                 self.intact_but_missed(earlier, left, left_tokens)
             } else if left > 0 && !is_fork {
                 self.broken(earlier, shared, left_tokens)
@@ -83,7 +88,7 @@ impl Judge<'_> {
         }
         let minimum = rules.minimum.filter(|_| request.left().0 == 0 && shared > 0)?;
         let detail = format!(
-            "about {} tokens are marked, and {} needs {minimum}",
+            "an estimated {} tokens are marked, and {} needs {minimum}",
             request.tokens(marked),
             request.body.model.escape_debug()
         );
@@ -118,7 +123,13 @@ impl Judge<'_> {
     fn broken(&self, earlier: &Request, shared: usize, left_tokens: u64) -> Option<Finding> {
         let request = self.request;
         let is_exact = request.body.cache.at_markers.is_some();
-        if self.has_missed(left_tokens, if is_exact { 100 } else { FULL_READ }) == Some(false) {
+        let unchanged = if is_exact { 0 } else { earlier.tokens(shared) };
+        // A read that stops where the text changes is a miss, however large it is.
+        let stops_there = left_tokens.saturating_sub(unchanged) > ROUNDING
+            && self.has_missed(unchanged.midpoint(left_tokens), 100) == Some(true);
+        if !stops_there
+            && self.has_missed(left_tokens, if is_exact { 100 } else { FULL_READ }) == Some(false)
+        {
             return None;
         }
         // A cache that works at markers loses an entry whose last part has grown.
@@ -129,9 +140,33 @@ impl Judge<'_> {
                 self.finding(Cause::Settings, shared + 1, detail, self.lost(left_tokens, None))
             });
         };
-        let unchanged = if is_exact { 0 } else { earlier.tokens(shared) };
         let lost = self.lost(left_tokens, None).min(left_tokens.saturating_sub(unchanged));
         Some(self.changed(&change, lost))
+    }
+
+    /// The request adds to a history that the server holds, so only its header can be compared.
+    fn continuation(&self, earlier: &Request, shared: usize, left_tokens: u64) -> Option<Finding> {
+        let request = self.request;
+        let changed =
+            (left_tokens > 0).then(|| self.broken(earlier, shared, left_tokens)).flatten();
+        changed.or_else(|| {
+            let (read, lost) = (request.cache_usage()?.cached, self.lost(left_tokens, None));
+            let idle = request.time.zip(earlier.time).map(|(now, then)| (now - then) / 1000);
+            let has_expired = idle
+                .zip(request.body.cache.short_life)
+                .is_some_and(|(idle, life)| idle > life.at_least.into());
+            let cause = if has_expired { Cause::Expired } else { Cause::Unexplained };
+            self.has_lost_ground(earlier).then(|| {
+                self.finding(cause, 0, &format!("{read} of {left_tokens} tokens were read"), lost)
+            })
+        })
+    }
+
+    /// Whether it clearly read less than the earlier request did.
+    fn has_lost_ground(&self, earlier: &Request) -> bool {
+        earlier
+            .cache_usage()
+            .is_some_and(|usage| self.has_missed(usage.cached, CLEAR_SHORTFALL) == Some(true))
     }
 
     /// The same tools and system prompt as another conversation's, but for a date or their order.
@@ -192,12 +227,12 @@ impl Judge<'_> {
         let is_servers_work =
             request.segments.all[left..].iter().any(|segment| segment.is_servers_work);
         // Of an unknown cache we know only that it held what the earlier request read.
-        let is_known = is_exact || request.body.cache.minimum.is_some();
-        let lost_ground = earlier
+        let is_known =
+            request.body.cache.at_markers.is_some() || request.body.cache.minimum.is_some();
+        let read = request
             .cache_usage()
-            .is_some_and(|usage| self.has_missed(usage.cached, CLEAR_SHORTFALL) == Some(true));
-        let read =
-            request.cache_usage().filter(|_| (is_known || lost_ground) && !is_servers_work)?.cached;
+            .filter(|_| (is_known || self.has_lost_ground(earlier)) && !is_servers_work)?
+            .cached;
         found(Cause::Unexplained, &format!("{read} of {left_tokens} tokens were read"))
     }
 
@@ -207,7 +242,8 @@ impl Judge<'_> {
         let read_it =
             request.cache_usage().is_some_and(|usage| usage.cached >= earlier.tokens(shared));
         let is_fault = request.body.cache.at_markers.is_some()
-            && (1..=request.segments.header_len()).contains(&marked)
+            && marked > 0
+            && (marked <= request.segments.header_len() || marked == earlier.segments.marked_len())
             && request.segments.messages.len() > earlier.segments.messages.len()
             && unmarked >= SMALLEST_HISTORY
             && !read_it;

@@ -79,7 +79,11 @@ impl<R: Read> Log<R> {
     /// The entry that the buffer starts with, or `None` if more had to be read first.
     fn parse(&mut self) -> Result<Option<(u64, Entry)>, Error> {
         let rest = &self.buffer[self.used..];
-        let mut entries = serde_json::Deserializer::from_slice(rest).into_iter::<Entry>();
+        // A number that the buffer cuts in two would look invalid, rather than unfinished.
+        let is_in_number =
+            |byte: &u8| !self.is_at_end && (byte.is_ascii_digit() || b"+-.eE".contains(byte));
+        let whole = rest.iter().rposition(|byte| !is_in_number(byte)).map_or(0, |last| last + 1);
+        let mut entries = serde_json::Deserializer::from_slice(&rest[..whole]).into_iter::<Entry>();
         match entries.next() {
             Some(Ok(entry)) => {
                 let (line, length) = (self.line, entries.byte_offset());

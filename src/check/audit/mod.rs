@@ -25,6 +25,7 @@ use crate::check::audit::request::Request;
 use crate::check::cause::Cause;
 use crate::error::Error;
 use crate::wire::api::Api;
+use crate::wire::shape::Role;
 use crate::wire::usage::Usage;
 
 /// Faults that every request of a conversation has, and that are reported for the first alone.
@@ -35,6 +36,9 @@ const STANDING: [Cause; 5] = [
     Cause::HistoryUnmarked,
     Cause::StaleDate,
 ];
+
+/// How many other conversations a new one is compared with.
+const NEIGHBOURS: usize = 8;
 
 /// Reads exchanges in the order in which they were sent, and says why each miss happened.
 ///
@@ -125,7 +129,9 @@ impl Audit {
         let miss = match branch.filter(|branch| !branch.last.response.failed) {
             _ if failed => bad_markers,
             Some(branch) => judge.later_request(&branch.last, is_fork),
-            None => judge.first_request(self.conversations.newest().map(|other| &other.last)),
+            None => judge.first_request(
+                self.conversations.newest().map(|other| &other.last).take(NEIGHBOURS),
+            ),
         };
         let statement = stated_date::update(&request, branch);
         let stale = statement.as_ref().and_then(|statement| statement.finding(&request));
@@ -157,15 +163,23 @@ impl Audit {
     /// Whether everything before a request's last reply has been sent before.
     fn is_fork(&self, request: &Request, earlier: &Request) -> bool {
         let segments = &request.segments;
-        let before_reply = segments
-            .last_reply()
-            .map_or(segments.header_len(), |reply| segments.messages[reply].start);
-        let was_sent =
-            |len| segments.ending(len).is_some_and(|last| self.conversations.was_sent(last.digest));
-        // With no header and no reply, the settings are first seen in the first message.
-        let before_reply = before_reply.max(1);
-        request.body.rules.server_history.is_none()
-            && (segments.shared_with(&earlier.segments) >= before_reply || was_sent(before_reply))
+        let shared = segments.shared_with(&earlier.segments);
+        let Some(reply) = segments.last_reply() else {
+            // With no header, the settings are first seen in the first message.
+            return request.body.rules.server_history.is_none()
+                && shared >= segments.header_len().max(1);
+        };
+        let before_reply = segments.messages[reply].start;
+        let was_sent = segments
+            .ending(before_reply)
+            .is_some_and(|last| self.conversations.was_sent(last.digest));
+        // Where more input stood before the reply, under a marker, dropping it lost the whole entry.
+        let is_reply_there = earlier.segments.messages.get(reply).is_some_and(|message| {
+            message.start == before_reply && message.role == Some(Role::Assistant)
+        });
+        was_sent
+            || (shared >= before_reply
+                && (is_reply_there || request.body.cache.at_markers.is_none()))
     }
 }
 

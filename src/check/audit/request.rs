@@ -8,6 +8,8 @@ use crate::wire::usage::Usage;
 
 /// An estimate is believed against the usage only when it is beyond this much of a limit, in percent.
 const MARGIN: u64 = 125;
+/// No published minimum is larger, so this many tokens are worth caching on any model.
+pub(super) const LARGEST_MINIMUM: u64 = 4_096;
 
 pub(super) struct Request {
     pub(super) body: Body,
@@ -51,7 +53,8 @@ impl Request {
             }
             // It should have been cached, so the next request has a miss to explain.
             Some(_) => {
-                cache.minimum.is_some_and(|minimum| self.tokens(len) > minimum * MARGIN / 100)
+                let margin = if len == self.segments.all.len() { 100 } else { MARGIN };
+                self.tokens(len) >= cache.minimum.unwrap_or(LARGEST_MINIMUM) * margin / 100
             }
             None => self.is_large_enough(len),
         };
@@ -61,7 +64,7 @@ impl Request {
     /// About the bytes that it takes in memory.
     pub(super) fn footprint(&self) -> usize {
         const PER_VALUE: usize = 160;
-        let texts: usize = self.body.fields.iter().flatten().map(Node::weight).sum();
+        let texts: usize = self.body.fields.iter().flatten().map(Node::bytes).sum();
         texts + PER_VALUE * self.body.values
     }
 }

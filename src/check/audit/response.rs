@@ -1,12 +1,29 @@
 //! What the audit needs from a response, in whichever form it was logged.
 
-use serde_json::Value;
+use serde_json::value::RawValue;
 
+use crate::check::parse::parse;
+use crate::check::tree::Node;
 use crate::error::{Error, shorten};
 use crate::wire::api::Api;
 use crate::wire::json::Json;
 use crate::wire::shape::Shape;
-use crate::wire::usage::Usage;
+use crate::wire::usage::{Counts, Usage};
+
+const FORMS: &str = "it is not an object, a list of events or a stream's text";
+/// A provider's response, or some event of its stream, has one of these keys.
+const KNOWN_KEYS: [&str; 10] = [
+    "id",
+    "type",
+    "event_type",
+    "role",
+    "content",
+    "choices",
+    "candidates",
+    "output",
+    "messageStart",
+    "usage",
+];
 
 #[derive(Default)]
 pub(super) struct Response {
@@ -27,69 +44,90 @@ impl Response {
         // A stream may cut a character between two events, and leave half a surrogate pair in each.
         // None of the model's text is needed here, so those are moved out of the parser's way.
         let text = text.replace("\\ud", "\\ue").replace("\\uD", "\\uE");
-        let events = events(&text).map_err(|problem| invalid(problem.into()))?;
-
-        let counts = shape.usage.counts(&events);
-        let usage = shape.usage.total(counts);
-        let fits =
-            |api: &&Api| api.shape().usage.total(api.shape().usage.counts(&events)).is_some();
-        if let Some(other) = usage.is_none().then(|| Api::ALL.iter().find(fits)).flatten() {
-            return Err(invalid(format!("its usage is that of {other}, and not of {}", shape.id)));
-        }
-        let first_text = |paths: &[&str]| {
-            let mut texts =
-                events.iter().flat_map(|event| paths.iter().filter_map(|path| event.text_at(path)));
-            texts.next().map(str::to_owned)
+        let (mut response, mut counts) = (Self::default(), Counts::default());
+        let (mut other_api, mut has_message, mut is_known, mut is_empty) =
+            (None, false, false, true);
+        let mut read_event = |event: &Node| {
+            counts = shape.usage.update(counts, event);
+            let has_usage = |api: &&Api| {
+                api.shape()
+                    .usage
+                    .total(api.shape().usage.update(Counts::default(), event))
+                    .is_some()
+            };
+            other_api = other_api.or_else(|| Api::ALL.iter().find(has_usage));
+            let first_text =
+                |paths: &[&str]| paths.iter().find_map(|path| event.text_at(path)).map(shorten);
+            response.failed |= event.has("error") || event.has("response.error");
+            response.miss_reason =
+                response.miss_reason.take().or_else(|| first_text(shape.usage.miss_reason));
+            response.id = response.id.take().or_else(|| {
+                ["id", "response.id", "interaction.id"]
+                    .iter()
+                    .find_map(|path| event.text_at(path))
+                    .map(str::to_owned)
+            });
+            has_message |= first_text(&["message", "Message"]).is_some() || event.has("detail");
+            is_known |= KNOWN_KEYS.iter().any(|key| event.has(key));
+            is_empty &= event.fields().is_empty();
         };
-        // Some servers' errors have only a `message` or a `detail`.
-        let is_bare_error = usage.is_none()
-            && (first_text(&["message", "Message"]).is_some()
-                || events.iter().any(|e| e.has("detail")));
-        Ok(Self {
-            usage,
-            reports_cache: counts.cached.is_some(),
-            failed: is_bare_error
-                || events.iter().any(|event| event.has("error") || event.has("response.error")),
-            miss_reason: first_text(shape.usage.miss_reason).map(|reason| shorten(&reason)),
-            id: first_text(&["id", "response.id", "interaction.id"]),
-        })
+        each_event(&text, &mut read_event).map_err(invalid)?;
+
+        (response.usage, response.reports_cache) =
+            (shape.usage.total(counts), counts.cached.is_some());
+        if response.usage.is_none() {
+            // Some servers' errors have only a message.
+            response.failed |= has_message;
+            if let Some(other) = other_api {
+                return Err(invalid(format!(
+                    "its usage is that of {other}, and not of {}",
+                    shape.id
+                )));
+            }
+            if !(response.failed || is_known || is_empty) {
+                return Err(invalid(
+                    "it has no usage, no error and no reply; log the response's body itself".into(),
+                ));
+            }
+        }
+        Ok(response)
     }
 }
 
-fn events(text: &str) -> Result<Vec<Value>, &'static str> {
-    const FORMS: &str = "it is not an object, a list of events or a stream's text";
+/// Parses one event at a time, so that a long stream takes little memory.
+fn each_event(text: &str, visit: &mut dyn FnMut(&Node)) -> Result<(), String> {
     let text = text.trim();
-    // One JSON value, or one to a line.
-    let values: Result<Vec<Value>, _> =
-        serde_json::Deserializer::from_str(text).into_iter().collect();
-    let Ok(values) = values else { return server_sent_events(text).ok_or(FORMS) };
-    let mut events = Vec::new();
-    for value in values
-        .into_iter()
-        .flat_map(|value| if let Value::Array(items) = value { items } else { vec![value] })
-    {
-        match value {
-            Value::Null => {}
-            Value::String(text) if text.trim() == "[DONE]" => {}
-            Value::String(text) => events.extend(self::events(&text)?),
-            // An event that was logged with its name beside its data.
-            Value::Object(mut fields)
-                if fields.contains_key("event") && fields.contains_key("data") =>
-            {
-                let data = fields.remove("data").unwrap_or_default();
-                events.extend(self::events(&data.to_string())?);
+    if text.lines().any(|line| line.starts_with("data:") || line.starts_with("event:")) {
+        // Data that is not JSON is the stream's end mark, or was cut off.
+        for data in text.lines().filter_map(|line| line.strip_prefix("data:")) {
+            match parse(data) {
+                Ok(event) => visit(&event.root),
+                Err(error) if error.is_data() => return Err(error.to_string()),
+                Err(_) => {}
             }
-            Value::Object(_) => events.push(value),
-            _ => return Err(FORMS),
+        }
+        return Ok(());
+    }
+    // One JSON value, or one to a line.
+    for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
+        let value = value.map_err(|_| FORMS)?.get();
+        match serde_json::from_str::<Vec<&RawValue>>(value) {
+            Ok(events) => events.iter().try_for_each(|event| one_event(event.get(), visit))?,
+            Err(_) => one_event(value, visit)?,
         }
     }
-    Ok(events)
+    Ok(())
 }
 
-/// The data of a stream's events. One that is not JSON is its end mark, or was cut off.
-fn server_sent_events(text: &str) -> Option<Vec<Value>> {
-    let is_stream =
-        text.lines().any(|line| line.starts_with("data:") || line.starts_with("event:"));
-    let data = text.lines().filter_map(|line| line.strip_prefix("data:"));
-    is_stream.then(|| data.filter_map(|data| serde_json::from_str(data).ok()).collect())
+fn one_event(json: &str, visit: &mut dyn FnMut(&Node)) -> Result<(), String> {
+    let event = parse(json).map_err(|error| error.to_string())?.root;
+    // An event may be logged with its name beside its data.
+    match event.get("data").filter(|_| event.has("event")).unwrap_or(&event) {
+        event @ Node::Object(_) => visit(event),
+        Node::Text(text) if text.trim() == "[DONE]" => {}
+        Node::Text(text) => each_event(text, visit)?,
+        _ if json == "null" => {}
+        _ => return Err(FORMS.into()),
+    }
+    Ok(())
 }

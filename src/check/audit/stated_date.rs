@@ -1,5 +1,6 @@
 //! Finding the last thing that a prompt says about today's date.
 
+use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
@@ -93,10 +94,11 @@ fn last_statement(request: &Request, time: i64, from: Option<usize>) -> Option<S
             });
             // A tool's result is where a harness tells the date in a loop, but it may quote any
             // file. So a quoted date can only clear a request, unless it is in a block of ours.
+            let has_our_block = LazyCell::new(|| {
+                !is_own_words && blocks(text).any(|block| block.name == DATE_NAME)
+            });
             let counts = |(statement, is_quoted): &(Statement, bool)| {
-                !is_quoted
-                    || statement.is_today_somewhere(time)
-                    || (!is_own_words && blocks(text).any(|block| block.name == DATE_NAME))
+                !is_quoted || statement.is_today_somewhere(time) || *has_our_block
             };
             last = found.filter(counts).last().map(|(statement, _)| statement).or(last.take());
         });

@@ -59,7 +59,7 @@ pub(super) static MARKERS: MarkerRules = MarkerRules {
 };
 
 /// From the caching guide linked above. It does not say that a run of calls is one position.
-fn cache(_: &dyn Json, model: &str) -> CacheRules {
+fn cache(body: &dyn Json, model: &str) -> CacheRules {
     let at_markers = Some(LookBack { positions: 20, merges_runs: false });
     match Claude::named(model) {
         Some(claude) => {
@@ -73,8 +73,21 @@ fn cache(_: &dyn Json, model: &str) -> CacheRules {
             short_life: Some(Life::minutes(5, 5)),
             ..CacheRules::default()
         },
+        // Other models refuse cache points, so a request that has some is cached by their rules.
+        None if has_markers(body) => {
+            let (short_life, long_life) = (Some(Life::minutes(5, 5)), Some(Life::minutes(60, 60)));
+            CacheRules { at_markers, short_life, long_life, ..CacheRules::default() }
+        }
         None => CacheRules::default(),
     }
+}
+
+fn has_markers(body: &dyn Json) -> bool {
+    let lists = items(body.field("messages")).map(|message| message.field("content"));
+    lists
+        .chain([body.field("system"), body.at("toolConfig.tools")])
+        .flat_map(items)
+        .any(|part| part.has(MARKERS.key))
 }
 
 fn part(part: &dyn Json) -> Part<'_> {

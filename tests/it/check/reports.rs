@@ -1,7 +1,9 @@
 //! What a report says, and which bodies get an error instead.
 
 use dateline::check::{MarkerFault, assert_extends, find_break, find_marker_fault};
-use dateline::wire::Api::{Anthropic, Bedrock, Gemini, OpenAiChat, OpenAiResponses};
+use dateline::wire::Api::{
+    Anthropic, Bedrock, Gemini, GeminiInteractions, OpenAiChat, OpenAiResponses,
+};
 use serde_json::{Value, json};
 
 use crate::check::conversation;
@@ -158,6 +160,11 @@ fn a_report_quotes_only_what_a_model_reads() {
             OpenAiResponses,
             "tools",
             json!([{"type": "shell", "network_policy": {"domain_secrets": [{"value": "hunter1"}]}}]),
+        ),
+        (
+            GeminiInteractions,
+            "input",
+            json!([{"type": "function_result", "result": [{"type": "image", "uri": "?sig=hunter1"}]}]),
         ),
         (OpenAiResponses, "prompt_cache_key", json!("hunter1")),
         (OpenAiChat, "messages", image("https://files.test/a.png?signature=hunter1")),

@@ -85,6 +85,6 @@ fn the_providers_own_types_accept_every_body() {
         });
     }
     assert_accepted(OpenAiChat, &["--compat"], |talk| {
-        talk.params["model"] = "anthropic/claude-opus-5.5".into()
+        talk.params["model"] = "anthropic/claude-opus-5.5".into();
     });
 }

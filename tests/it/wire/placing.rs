@@ -113,7 +113,7 @@ fn instructions_are_user_text_after_the_results() {
         let (mode, last) = (instructions("mode", "Build."), talk.history.last().unwrap());
         match api {
             Anthropic => {
-                assert_eq!(last["content"][1], d.text(&format!("{}\n{mode}", sunday_block())))
+                assert_eq!(last["content"][1], d.text(&format!("{}\n{mode}", sunday_block())));
             }
             Bedrock => assert_eq!(last["content"][1], d.text(&mode)),
             _ => assert_eq!(*last, d.user(&mode)),

@@ -57,7 +57,7 @@ impl Claude {
         let read = Self::read(body);
         let signatures = messages
             .iter()
-            .flat_map(|message| message["content"].as_array())
+            .filter_map(|message| message["content"].as_array())
             .flatten()
             .filter_map(signature);
         let places = (1..read.len()).filter(|&at| read[at][0] == "assistant");
@@ -206,13 +206,13 @@ fn these_are_no_change() {
             talk.params["tools"]
                 .as_array_mut()
                 .unwrap()
-                .push(json!({"name": "late", "defer_loading": true}))
+                .push(json!({"name": "late", "defer_loading": true}));
         },
         &|talk| talk.params["tools"][0]["cache_control"] = json!({"type": "ephemeral"}),
         &|talk| talk.params["max_tokens"] = 9.into(),
         &|talk| {
             talk.history[0]["content"] =
-                json!([{"text": talk.history[0]["content"], "type": "text"}])
+                json!([{"text": talk.history[0]["content"], "type": "text"}]);
         },
         &|talk| talk.history[0] = compaction.clone(),
     ];

@@ -53,7 +53,7 @@ impl Server {
     pub fn post(&self, body: &Value) -> Result<Value> {
         // A redirect would carry the key to a host that the user did not name.
         let config = ureq::config::Config::builder().max_redirects(0).http_status_as_error(false);
-        let agent = config.timeout_global(Some(Duration::from_secs(600))).build().new_agent();
+        let agent = config.timeout_global(Some(Duration::from_mins(10))).build().new_agent();
         let mut request = agent.post(&self.url);
         if self.style == Style::Anthropic {
             request = request.header("anthropic-version", "2023-06-01");

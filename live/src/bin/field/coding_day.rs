@@ -71,7 +71,7 @@ fn messages(request: usize) -> Vec<Value> {
     let result = (1..=4).map(line).collect::<Vec<_>>().join("\n");
     match request {
         0 => vec![question(part)],
-        _ if request % 6 == 0 => vec![
+        _ if request.is_multiple_of(6) => vec![
             CHAT.reply("It read its configuration inside a loop. It now reads it once."),
             question(part),
         ],
@@ -93,7 +93,7 @@ fn with_dateline(instructions: &str) -> Vec<Vec<Value>> {
         for event in events(request) {
             match event {
                 Event::File(part) => {
-                    session.set_item("rules", format!("src/{part}/AGENTS.md"), file(part))
+                    session.set_item("rules", format!("src/{part}/AGENTS.md"), file(part));
                 }
                 Event::Mode(mode) => session.set("mode", mode),
                 Event::Git(status) => session.set("git", status),
@@ -103,7 +103,7 @@ fn with_dateline(instructions: &str) -> Vec<Vec<Value>> {
         history.extend(messages(request));
         let body =
             json!(Wire::new(CHAT.0).request(&prompt, &mut session, &mut history, &params).unwrap());
-        clock.advance(Duration::from_secs(180));
+        clock.advance(Duration::from_mins(3));
         body["messages"].as_array().unwrap().clone()
     };
     (0..REQUESTS).map(request).collect()
@@ -136,7 +136,7 @@ fn by_hand(instructions: &str, rebuild: bool) -> Vec<Vec<Value>> {
 
         let values = current.values().filter(|_| rebuild).map(String::as_str);
         let system = [instructions].into_iter().chain(values).collect::<Vec<_>>().join("\n\n");
-        clock.advance(Duration::from_secs(180));
+        clock.advance(Duration::from_mins(3));
         [&[CHAT.message("system", &system)], &history[..]].concat()
     };
     (0..REQUESTS).map(request).collect()

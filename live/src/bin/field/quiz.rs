@@ -98,7 +98,7 @@ fn spellings(day: Date) -> Vec<String> {
 fn after_midnight(rng: &mut Rng, style: DateStyle) {
     let mut chat = Chat::new(rng, [Section::date(style)]);
     chat.small_talk(2);
-    chat.clock.advance(Duration::from_secs(35 * 60));
+    chat.clock.advance(Duration::from_mins(35));
     chat.small_talk(3);
     let today = spellings(chat.now().date());
     chat.ask(
@@ -114,7 +114,7 @@ fn relative_day(rng: &mut Rng, case: usize, calendar: Option<Section>) {
     let mut chat = Chat::new(rng, calendar);
     // From Tuesday to Thursday, on which people agree what the three phrases mean.
     while !(2..=4).contains(&chat.clock.now().weekday()) {
-        chat.clock.advance(Duration::from_secs(4 * 86_400));
+        chat.clock.advance(Duration::from_hours(96));
     }
     chat.small_talk(case % 2);
     let next = |weekday| chat.now().date().nth_weekday(1, weekday).unwrap();

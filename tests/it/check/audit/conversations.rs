@@ -121,3 +121,29 @@ fn the_idlest_conversations_are_let_go() {
     assert_eq!(causes(&(others.clone() + &entry(1, "B"))), [(1, Cause::Text)]);
     assert_eq!(causes(&(others + &entry(0, "B"))), []);
 }
+
+#[test]
+fn a_chain_on_the_server_that_stops_reading_is_a_miss() {
+    let entry = |(turn, read): (usize, &u64)| {
+        let request =
+            json!({"model": "gpt-5.6", "input": "More", "previous_response_id": turn.to_string()});
+        let usage = json!({"input_tokens": 6_000, "input_tokens_details": {"cached_tokens": read}});
+        json!({"api": OpenAiResponses, "request": request, "response": {"id": (turn + 1).to_string(), "usage": usage}}).to_string() + "\n"
+    };
+    assert_eq!(
+        causes(&[0, 5_888, 0].iter().enumerate().map(entry).collect::<String>()),
+        [(3, Cause::Unexplained)]
+    );
+}
+
+#[test]
+fn a_named_conversation_whose_only_message_was_edited_is_the_same() {
+    let named =
+        |call: Call| json!({"conversation": "c", "request": call.body()}).to_string() + "\n";
+    let first = named(Call::turn(Anthropic, "Topic", 0));
+    assert_eq!(
+        causes(&(first.clone() + &named(Call::turn(Anthropic, "Other", 1)))),
+        [(2, Cause::Text)]
+    );
+    assert_eq!(causes(&(first + &named(Call::turn(Anthropic, "Summary", 0)))), []);
+}

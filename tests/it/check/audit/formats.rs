@@ -98,6 +98,14 @@ fn what_cannot_be_read_ends_the_log_with_its_line_and_its_cause() {
         (with("timestamp", json!("2026-10-22 10:00")), "with Z or an offset"),
         (with("api", json!("openai")), "unknown API"),
         (with("conversation", json!(["private"])), "must be text"),
+        (
+            with("response", json!({"status_code": 200, "body": {"usage": "private"}})),
+            "no usage, no error",
+        ),
+        (
+            with("response", json!(format!("{{\"x\": [{}0]}}", "0,".repeat(2_000_000)))),
+            "2,000,000 values",
+        ),
         (with("response", json!("private")), "not an object"),
         (with("response", json!({"usage": {"prompt_tokens": 9}})), "that of openai-chat"),
     ] {
@@ -115,4 +123,16 @@ fn what_cannot_be_read_ends_the_log_with_its_line_and_its_cause() {
     let cut_off = format!("[{}", entries()[0]);
     let last = Audit::new(Anthropic).read_log(cut_off.as_bytes()).last().unwrap();
     assert!(last.unwrap_err().to_string().contains("ends inside its array"));
+}
+
+#[test]
+fn a_number_may_lie_across_the_end_of_the_buffer() {
+    let (head, tail) = (
+        r#"{"request":{"messages":[{"role":"user","content":""#,
+        r#""}]},"response":{"id":"a","x":-0.25e+1}}"#,
+    );
+    for overhang in 1..12 {
+        let words = "x".repeat((1 << 20) + overhang - head.len() - tail.len());
+        assert_eq!(audit(&[head, &words, tail].concat()).1.summary().requests, 1);
+    }
 }

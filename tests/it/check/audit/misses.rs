@@ -5,6 +5,7 @@ use dateline::wire::Api::{self, Anthropic, Bedrock, OpenAiChat, OpenAiResponses}
 use serde_json::json;
 
 use super::{Call, HEADER_TOKENS, MESSAGE_TOKENS, START, audit, causes, filler, log, turns};
+use crate::support::context;
 use crate::wire::dialect::APIS;
 
 const MARKED: [Api; 2] = [Anthropic, Bedrock];
@@ -70,7 +71,7 @@ fn tool_order() {
 #[test]
 fn a_timestamp() {
     assert_change(&APIS, Cause::Timestamp, 0, |call| {
-        call.system = call.system.replace("22 October", "23 October")
+        call.system = call.system.replace("22 October", "23 October");
     });
 }
 
@@ -90,7 +91,7 @@ fn a_sliding_window() {
 #[test]
 fn the_first_message_edited() {
     assert_history_change(Cause::Text, |call| {
-        call.messages[0] = call.d.user(&filler("Other", 3_000))
+        call.messages[0] = call.d.user(&filler("Other", 3_000));
     });
 }
 
@@ -100,7 +101,7 @@ fn thinking_changed() {
         match call.d.0 {
             Bedrock => {
                 call.params["additionalModelRequestFields"] =
-                    json!({"thinking": {"type": "adaptive"}})
+                    json!({"thinking": {"type": "adaptive"}});
             }
             OpenAiResponses => call.params["reasoning"] = json!({"effort": "high"}),
             OpenAiChat => call.params["reasoning_effort"] = json!("high"),
@@ -259,7 +260,7 @@ fn usage_has_the_last_word() {
         assert_eq!(causes(&log(&turns(api, edited), true)), []);
         let partly_read = causes(&log(
             &turns(api, |turn, call| {
-                call.read = call.read * [79, 100][usize::from(turn != 2)] / 100
+                call.read = call.read * [79, 100][usize::from(turn != 2)] / 100;
             }),
             true,
         ));
@@ -275,7 +276,7 @@ fn refused_markers_are_reported_once_unless_the_server_took_them() {
     let calls = turns(Anthropic, |_, call| {
         call.params = call.d.params(&["a", "b", "c"]);
         (0..3).for_each(|tool| {
-            call.params["tools"][tool]["cache_control"] = json!({"type": "ephemeral"})
+            call.params["tools"][tool]["cache_control"] = json!({"type": "ephemeral"});
         });
     });
     assert_eq!(
@@ -297,4 +298,64 @@ fn a_finding_has_its_place_and_the_servers_own_reason() {
   the server's reason: previous_message_not_found
   help: see whether a gateway, a region or a key differed between the requests"
     );
+}
+
+#[test]
+fn a_marked_reminder_that_is_not_kept_loses_the_whole_history() {
+    let calls = |api| {
+        turns(api, |turn, call| {
+            let parts = call.messages.last_mut().unwrap()["content"].as_array_mut().unwrap();
+            parts.push(call.d.text(&context("time", &turn.to_string())));
+            call.read = call.read.min(HEADER_TOKENS);
+        })
+    };
+    assert_found(&MARKED, &[2, 3, 4].map(|line| (line, Cause::BlockDropped)), calls);
+}
+
+#[test]
+fn a_marker_that_never_moves_leaves_the_history_unmarked() {
+    assert_found(&MARKED, &[(3, Cause::HistoryUnmarked)], |api| {
+        turns(api, |_, call| {
+            (call.marks, call.read) = (Some(0), call.read.min(HEADER_TOKENS + MESSAGE_TOKENS));
+        })
+    });
+}
+
+#[test]
+fn a_late_edit_is_a_miss_on_an_automatic_cache_too() {
+    assert_found(&[OpenAiChat, OpenAiResponses], &[(4, Cause::Text)], |api| {
+        turns(api, |turn, call| {
+            if turn == 3 {
+                (call.messages[1], call.read) = (
+                    call.d.reply(&filler("Other", MESSAGE_TOKENS)),
+                    HEADER_TOKENS + MESSAGE_TOKENS,
+                );
+            }
+        })
+    });
+}
+
+#[test]
+fn an_unknown_model_has_the_rules_of_its_markers() {
+    assert_found(&[Bedrock], &[2, 3, 4].map(|line| (line, Cause::Expired)), |api| {
+        turns(api, |turn, call| {
+            (call.params["modelId"], call.second, call.read) = (json!(null), START + 900 * turn, 0);
+        })
+    });
+    let calls =
+        turns(Anthropic, |_, call| (call.params["model"], call.read) = ("claude-opus-9".into(), 0));
+    let never_cached = log(&calls[..2], true)
+        .replace("\"cache_creation_input_tokens\"", "\"x\"")
+        .replace("\"input_tokens\":0", "\"input_tokens\":6200");
+    assert_eq!(causes(&never_cached), [(2, Cause::Unexplained)]);
+}
+
+#[test]
+fn a_fast_conversation_does_not_race_itself() {
+    assert_found(&MARKED, &[], |api| {
+        turns(api, |turn, call| {
+            call.messages.push(call.d.user(&format!("Reminder {turn}.")));
+            (call.second, call.prompt) = (START + turn, call.prompt + MESSAGE_TOKENS);
+        })
+    });
 }

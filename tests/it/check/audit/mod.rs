@@ -68,7 +68,7 @@ impl Call {
             let parts = parts.as_array_mut().unwrap();
             match d.0 {
                 Anthropic => {
-                    parts.last_mut().unwrap()["cache_control"] = json!({"type": "ephemeral"})
+                    parts.last_mut().unwrap()["cache_control"] = json!({"type": "ephemeral"});
                 }
                 Bedrock => parts.push(json!({"cachePoint": {"type": "default"}})),
                 _ => {}
