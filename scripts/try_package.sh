@@ -20,6 +20,8 @@ try() {
   cargo run --quiet | grep "Current date: "
 }
 try from-package --path "$work"/dateline-*/
+cargo install --quiet --debug --root "$work" --path "$work"/dateline-*/ --example explain
+"$work/bin/explain" --json <(head -2 "$root/examples/sample-log.jsonl") | grep '"requests":2'
 try from-git --git "file://$root" --no-default-features
 
 tree=$(cargo tree)

@@ -1,4 +1,4 @@
-//! Why a provider's prompt cache missed.
+//! Why a provider's prompt cache missed. Needs the feature `wire`.
 //!
 //! It reads the request bodies of any harness, whether or not that uses the rest of this crate,
 //! in the order in which the provider's cache does. An [`Audit`] accounts for every miss in a log.

@@ -18,7 +18,8 @@ pub(super) const FIRST: Timestamp = Timestamp::constant(-62_135_596_800, 0);
 
 /// An instant, and the zone in which to tell its date.
 ///
-/// It parses from RFC 9557 or plain RFC 3339, and converts from and to jiff's and chrono's types.
+/// It parses from RFC 9557 or plain RFC 3339, and converts from and to jiff's types and, with the
+/// feature `chrono`, chrono's.
 /// A conversion keeps the instant, and a named zone always gets this crate's rules. Instants run
 /// from year 1 to the last days of 9999; conversions saturate at those ends. Serde stores the
 /// text that `Display` gives, in which a zone that has no name becomes its offset.

@@ -1,7 +1,7 @@
-//! Request bodies for providers' APIs, from a history held as JSON.
+//! Request bodies for providers' APIs, from a history held as JSON. Needs the feature `wire`.
 //!
 //! [`Wire::request`] renders the prompt, puts the new blocks where the API wants them, and lends
-//! out a body to serialize. The blocks are the only change to the history. The prefix and the
+//! out a body to serialize. Those blocks are the only change to the history. The prefix and the
 //! cache markers exist only in the body, and all else passes through.
 //!
 //! ```

@@ -10,10 +10,9 @@ use crate::wire::dialect::APIS;
 
 /// Half a minute apart, without responses.
 fn spaced(calls: impl IntoIterator<Item = Call>) -> String {
-    log(
-        &Vec::from_iter((0..).zip(calls).map(|(n, call)| Call { second: START + 30 * n, ..call })),
-        false,
-    )
+    let calls: Vec<_> =
+        (0..).zip(calls).map(|(n, call)| Call { second: START + 30 * n, ..call }).collect();
+    log(&calls, false)
 }
 
 #[test]
@@ -42,14 +41,15 @@ fn forks_and_rewinds_are_no_finding_and_a_break_in_a_fork_is_its_own() {
 
 #[test]
 fn across_conversations_only_a_timestamp_or_an_order_counts() {
-    let changes: [(&dyn Fn(&mut Call), _); 4] = [
+    type Change = fn(&mut Call);
+    let changes: [(Change, _); 4] = [
         (
-            &|call| call.system = call.system.replace("22 October", "23 October"),
+            |call| call.system = call.system.replace("22 October", "23 October"),
             Some(Cause::Timestamp),
         ),
-        (&|call| call.params = call.d.params(&["write", "read"]), Some(Cause::Order)),
-        (&|call| call.params = call.d.params(&["read"]), None),
-        (&|call| call.system += "You work for Bob.", None),
+        (|call| call.params = call.d.params(&["write", "read"]), Some(Cause::Order)),
+        (|call| call.params = call.d.params(&["read"]), None),
+        (|call| call.system += "You work for Bob.", None),
     ];
     for api in APIS {
         for (change, cause) in changes {

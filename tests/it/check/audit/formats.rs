@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use super::{audit, causes, turns};
 
+type Change<'a> = &'a dyn Fn(&Value) -> Value;
+
 /// Four entries, of which the third has expired.
 fn entries() -> Vec<Value> {
     let calls = turns(Anthropic, |turn, call| {
@@ -58,7 +60,7 @@ fn every_form_of_a_field_gives_the_same_audit() {
             events[0], events[1]
         )
     };
-    let changes: [(&str, &dyn Fn(&Value) -> Value); 7] = [
+    let changes: [(&str, Change<'_>); 7] = [
         ("request", &|request| request.to_string().into()),
         ("response", &|response| response.to_string().into()),
         ("response", &events),
