@@ -52,6 +52,16 @@ impl PrefixBreak {
         }
     }
 
+    /// Where the change is, and what stood there before and after.
+    pub(super) fn describe(&self) -> String {
+        let Self { cause, path, before, after, .. } = self;
+        let offset = self.offset.map(|offset| format!(", byte {offset}")).unwrap_or_default();
+        let block = self.block.as_ref().map(|name| format!(", block {name:?}")).unwrap_or_default();
+        format!(
+            "prefix broken at {path}{offset}{block}: {cause}\n  before: {before}\n  after:  {after}"
+        )
+    }
+
     /// What kind of change it is.
     #[must_use]
     pub fn cause(&self) -> Cause {
@@ -89,27 +99,13 @@ impl PrefixBreak {
 
 impl fmt::Display for PrefixBreak {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_change(f)?;
+        f.write_str(&self.describe())?;
         match self.lost * 100.0 {
             ..1.0 => write!(f, "\n  under 1%")?,
             percent => write!(f, "\n  {percent:.0}%")?,
         }
         let fate = if self.ends { "no longer sent" } else { "processed again" };
         write!(f, " of the prompt is {fate}\n  help: {}", self.cause.remedy())
-    }
-}
-
-impl PrefixBreak {
-    /// Writes where the change is, and what stood there before and after.
-    pub(super) fn write_change(&self, f: &mut impl Write) -> fmt::Result {
-        write!(f, "prefix broken at {}", self.path)?;
-        if let Some(offset) = self.offset {
-            write!(f, ", byte {offset}")?;
-        }
-        if let Some(block) = &self.block {
-            write!(f, ", block {block:?}")?;
-        }
-        write!(f, ": {}\n  before: {}\n  after:  {}", self.cause, self.before, self.after)
     }
 }
 

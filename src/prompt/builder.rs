@@ -5,10 +5,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::error::Error;
+use crate::prompt::body::prepare;
 use crate::prompt::layout::{Layout, Measure};
 use crate::prompt::section::{Kind, Section};
 use crate::prompt::source::{Origin, Source};
-use crate::prompt::values::prepare;
 use crate::prompt::{Definition, Prompt};
 use crate::time::clock::Clock;
 use crate::time::line::DateStyle;

@@ -1,5 +1,6 @@
 //! Sections, sessions and rendering. Knows no provider.
 
+mod body;
 pub(crate) mod builder;
 pub(crate) mod content;
 mod layout;
@@ -16,6 +17,7 @@ pub(crate) mod source;
 mod stamps;
 mod told;
 pub(crate) mod transcript;
+mod truth;
 pub(crate) mod turn;
 mod values;
 

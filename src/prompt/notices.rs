@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::block::escape::{escape, visible};
 use crate::block::{Tag, comparable, name};
 use crate::error::Error;
+use crate::prompt::body::LARGEST_TEXT;
 use crate::prompt::told::{RETRACTED, Told, ToldByName};
 use crate::prompt::transcript::{Speaker, Transcript};
-use crate::prompt::values::LARGEST_TEXT;
 
 /// The section part of a notice's name, as in `notice/7`.
 pub(super) const NOTICE: &str = "notice";

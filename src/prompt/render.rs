@@ -17,7 +17,8 @@ use crate::prompt::source::Origin;
 use crate::prompt::stamps::Stamps;
 use crate::prompt::told;
 use crate::prompt::transcript::Transcript;
-use crate::prompt::turn::{Truth, Turn};
+use crate::prompt::truth::Truth;
+use crate::prompt::turn::Turn;
 use crate::prompt::values::{LastValue, Values};
 use crate::time::moment::Moment;
 

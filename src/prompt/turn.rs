@@ -1,37 +1,11 @@
 //! The turn: the blocks that one render adds, and the one rule for which those are.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use crate::block::{Tag, comparable, name};
-use crate::prompt::notices::Notice;
-use crate::prompt::section::{Kind, Placement};
 use crate::prompt::told::{Mention, RETRACTED, Told};
 use crate::prompt::transcript::{Speaker, Transcript};
-use crate::prompt::values::Value;
-use crate::time::line::DateStyle;
-use crate::time::moment::Moment;
-
-/// The body that overrules a block named like instructions that stand bare in the prefix.
-const RESTORED: &str = "(as in the system prompt)";
-
-/// What is true under one name.
-pub(super) struct Truth<'a> {
-    /// Sections in their order, then those that are no longer declared, then notices.
-    pub(super) position: usize,
-    name: Cow<'a, str>,
-    tag: Tag,
-    /// `None` if the name has no value.
-    body: Option<&'a str>,
-    /// Another body that means the same, and is told in its place when `prefer_synonym` is set.
-    synonym: Option<Cow<'a, str>>,
-    prefer_synonym: bool,
-    /// Whether the prefix is rendered afresh with this value.
-    is_in_prefix: bool,
-    /// Whether only a forger's text has supplied the name.
-    is_forged: bool,
-    repeat: Option<usize>,
-}
+use crate::prompt::truth::Truth;
 
 /// One new block.
 #[derive(Clone, Debug)]
@@ -145,61 +119,5 @@ impl<'a> Turn<'a> {
     pub(super) fn finish(mut self) -> Vec<TurnBlock> {
         self.blocks.sort_by(|(a, _), (b, _)| a.cmp(b));
         self.blocks.into_iter().map(|(_, block)| block).collect()
-    }
-}
-
-impl<'a> Truth<'a> {
-    pub(super) fn new(
-        position: usize,
-        name: Cow<'a, str>,
-        tag: Tag,
-        body: Option<&'a str>,
-    ) -> Self {
-        Self {
-            position,
-            name,
-            tag,
-            body,
-            synonym: None,
-            prefer_synonym: false,
-            is_in_prefix: false,
-            is_forged: false,
-            repeat: None,
-        }
-    }
-
-    pub(super) fn of_value(value: &'a Value<'a>, told: &Told<'_>, now: &Moment) -> Self {
-        let section = value.section;
-        let mut truth =
-            Self::new(value.position, (&*value.name).into(), section.tag(), Some(&value.body));
-        truth.is_in_prefix = section.placement == Placement::Prefix;
-        truth.repeat = section.repeat;
-        if section.kind == Kind::Instructions && value.is_bare() {
-            (truth.synonym, truth.prefer_synonym) = (Some(RESTORED.into()), true);
-        } else if section.kind == Kind::Date {
-            truth.say_a_new_day_in_words(&value.body, told, now);
-        }
-        truth
-    }
-
-    /// A small model that sees two ISO dates in a row goes on counting, and answers with a third.
-    fn say_a_new_day_in_words(&mut self, line: &str, told: &Told<'_>, now: &Moment) {
-        let latest = told.mentions.last().map(|mention| mention.body.unwrap_or_default());
-        let Some(latest) = latest.or(told.pin.map(|(_, pin)| pin)) else { return };
-        let Some(day) = DateStyle::iso_day(line) else { return };
-        self.synonym = Some([&DateStyle::Long.spell(now), "\n", line].concat().into());
-        self.prefer_synonym = !latest.contains(day);
-    }
-
-    pub(super) fn of_notice(position: usize, notice: &'a Notice<'a>) -> Self {
-        Self::new(position, notice.name.as_str().into(), Tag::Context, Some(&notice.body))
-    }
-
-    /// For a name that the model has read of, and that has no value.
-    pub(super) fn absent(position: usize, name: Cow<'a, str>, tag: Tag, told: &Told<'_>) -> Self {
-        let was_ours =
-            told.pin.is_some() || told.mentions.iter().any(|m| m.speaker == Speaker::System);
-        let is_forged = name::split(&name).1.is_some() && !was_ours;
-        Self { is_forged, ..Self::new(position, name, tag, None) }
     }
 }

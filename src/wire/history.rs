@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::error::Error;
 use crate::prompt::transcript::{Speaker, Transcript, start_of};
 use crate::wire::json::{Json, each_string, field};
 use crate::wire::shape::{CallKind, Part, Role, Shape};
@@ -13,22 +12,6 @@ use crate::wire::strip::Ours;
 
 /// A request's messages: the caller's, with copies of the few that we change.
 pub(super) type Messages<'a> = Vec<Cow<'a, Value>>;
-
-pub(super) fn validate(shape: &Shape, history: &[Value]) -> Result<(), Error> {
-    if history.is_empty() {
-        return Err(Error::EmptyHistory);
-    }
-    for (index, message) in history.iter().enumerate() {
-        let invalid = |problem| Error::InvalidMessage { index, api: shape.name, problem };
-        let role = shape.validate(message).map_err(invalid)?;
-        // One with no content only changes a setting or adds tools.
-        if index == 0 && role == Role::System && message.has(shape.content) {
-            let remedy = "it is a system prompt; declare its text with PromptBuilder::instructions";
-            return Err(invalid(remedy.into()));
-        }
-    }
-    Ok(())
-}
 
 /// The texts of `messages`, and where their pending input starts.
 pub(super) fn transcript<'a>(ours: Ours<'_>, messages: &'a [Cow<'a, Value>]) -> Transcript<'a> {

@@ -33,6 +33,7 @@ mod history;
 pub(crate) mod json;
 mod kept;
 pub(crate) mod markers;
+mod message;
 mod options;
 mod pending;
 mod place;
@@ -40,8 +41,10 @@ mod request;
 pub(crate) mod shape;
 mod steps;
 mod strip;
+mod tell;
 mod thinking;
 pub(crate) mod usage;
+mod validate;
 
 use serde_json::Value;
 
@@ -124,7 +127,7 @@ impl Wire {
         history: &'a mut Vec<Value>,
         params: &'a Value,
     ) -> Result<Request<'a>, Error> {
-        Builder::new(*self, params)?.build(prompt, session, history)
+        Builder::new(*self, params).build(prompt, session, history)
     }
 
     /// Removes our blocks from a history, for a UI, with the parts and messages that we added to

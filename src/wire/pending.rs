@@ -31,6 +31,14 @@ pub(super) fn input_end(ours: Ours<'_>, history: &[Value]) -> Option<usize> {
     Some(input.iter().rposition(|message| !must_stay_last(message)).map_or(0, |last| last + 1))
 }
 
+/// Whether any input has had a reply. A greeting before the first input is none.
+pub(super) fn has_reply(shape: &Shape, history: &[Value]) -> bool {
+    let is_greeting = |message: &&Value| {
+        !shape.role(*message).is_some_and(Role::is_input) && !shape.compacts(message)
+    };
+    history.iter().skip_while(is_greeting).any(|message| shape.is_reply(message))
+}
+
 /// Whether the history ends in a reply that has thought or used a tool since any compaction.
 fn is_reply_at_work(shape: &Shape, history: &[Value]) -> bool {
     if history.last().and_then(|last| shape.role(last)) != Some(Role::Assistant) {

@@ -5,6 +5,18 @@ use dateline::{Clock, Moment};
 use crate::support::{Chat, last_told};
 use crate::world::World;
 
+fn assert_child_knows_the_values(world: &World, parent: &Chat) {
+    let mut child = Chat {
+        prompt: parent.prompt.clone(),
+        session: parent.session.child("helper"),
+        texts: Vec::new(),
+    };
+    let rendered = child.say("A task.");
+    let seen = child.seen(&rendered);
+    world.assert_told(&child.session, &seen);
+    assert!(!seen.contains("notice/") && !seen.contains("previous message"), "{seen}");
+}
+
 #[test]
 fn the_three_promises_hold() {
     for seed in 0..200 {
@@ -28,6 +40,7 @@ fn the_three_promises_hold() {
                     lost_texts = false;
                     if event == 5 {
                         world.hand_off(&mut chat.session);
+                        assert_child_knows_the_values(&world, &chat);
                         prefix = None;
                     } else if event < 8 {
                         chat.prompt = world.deploy();

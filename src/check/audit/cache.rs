@@ -126,6 +126,6 @@ impl Cache {
         } else {
             0
         };
-        Usage { prompt: request.tokens(segments.all.len()), cached, written }
+        Usage { prompt: request.all_tokens(), cached, written }
     }
 }

@@ -25,6 +25,15 @@ impl Request {
         self.response.usage.filter(|_| self.response.reports_cache)
     }
 
+    /// Whether the usage shows that it read or wrote anything.
+    pub(super) fn has_used_cache(&self) -> bool {
+        self.cache_usage().is_some_and(|usage| usage.cached > 0 || usage.written > 0)
+    }
+
+    pub(super) fn all_tokens(&self) -> u64 {
+        self.tokens(self.segments.all.len())
+    }
+
     /// The tokens of its first `len` segments: the estimate, scaled to the reported total.
     pub(super) fn tokens(&self, len: usize) -> u64 {
         let (part, whole) =
@@ -48,7 +57,7 @@ impl Request {
             self.segments.all.len()
         };
         let is_cached = match self.cache_usage().filter(|_| cache.at_markers.is_some()) {
-            Some(usage) if len > 0 && (usage.cached > 0 || usage.written > 0) => {
+            Some(usage) if len > 0 && self.has_used_cache() => {
                 return (len, usage.cached.saturating_add(usage.written));
             }
             // It should have been cached, so the next request has a miss to explain.
