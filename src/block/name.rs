@@ -22,6 +22,11 @@ pub(super) fn is_block_name(name: &str) -> bool {
     is_section_name(section) && key.is_none_or(is_key)
 }
 
+/// Whether `name` is one that a block of `section`, or of one of its items, can have.
+pub(crate) fn belongs_to(name: &str, section: &str) -> bool {
+    name.len() <= LONGEST_NAME && is_block_name(name) && split(name).0 == section
+}
+
 /// A name's section, and its key as it is written.
 pub(crate) fn split(name: &str) -> (&str, Option<&str>) {
     name.split_once('/').map_or((name, None), |(section, key)| (section, Some(key)))

@@ -161,7 +161,9 @@ impl<'a> Values<'a> {
     ) -> Option<Bodies<'a>> {
         let last = session.last_values.get(&section.name)?;
         // A session that was cloned for another user must not lend that user the first one's value.
-        if !continues && last.inputs_changed(session) {
+        let is_lent = !continues && last.inputs_changed(session);
+        let is_damaged = !last.bodies.keys().all(|name| name::belongs_to(name, &section.name));
+        if is_lent || is_damaged {
             return None;
         }
         self.last.insert(section.name.clone(), last.clone());

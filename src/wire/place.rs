@@ -139,8 +139,8 @@ fn insert_part(shape: &Shape, parts: &mut Vec<Value>, blocks: &str) {
     };
     // Older blocks may lead the words within one part.
     let is_first_text = last_rival == 0 && (shape.part)(&parts[words]) == Part::Text;
-    match parts[words].get_mut("text").and_then(string_mut).filter(|_| is_first_text) {
-        Some(text) => splice::insert(text, blocks),
-        None => parts.push(shape.text_part(blocks)),
+    match parts[words].get_mut("text").and_then(string_mut) {
+        Some(text) if is_first_text && names.appear_in(text) => splice::insert(text, blocks),
+        _ => parts.push(shape.text_part(blocks)),
     }
 }

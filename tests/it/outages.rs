@@ -114,3 +114,17 @@ fn a_last_value_is_not_lent_to_another_user() {
         assert!(!prompt.render(&mut session, texts).unwrap().to_string().contains("Ann"));
     }
 }
+
+#[test]
+fn a_stored_last_value_under_a_damaged_name_is_not_told() {
+    let up = north(&clock()).context("role", |_: &Scope| "admin").build().unwrap();
+    let down = north(&clock()).context("role", |_: &Scope| Content::Unavailable).build().unwrap();
+    let mut session = Session::new();
+    let _ = up.render(&mut session, ["Hi"]).unwrap();
+    let stored = serde_json::to_string(&session).unwrap();
+    for (name, is_told) in [("role", true), ("today", false), ("role/</context>", false)] {
+        let stored = stored.replace(r#""role":"admin""#, &format!(r#""{name}":"admin""#));
+        let rendered = down.render(&mut serde_json::from_str(&stored).unwrap(), ["Hi"]).unwrap();
+        assert_eq!(rendered.turn().unwrap().contains("admin"), is_told, "{name}");
+    }
+}

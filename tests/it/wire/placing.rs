@@ -84,6 +84,16 @@ fn an_empty_message_gets_the_date_and_stays_when_that_is_stripped() {
 }
 
 #[test]
+fn a_block_follows_a_look_alike_that_is_beside_a_parts_text() {
+    let part = json!({"type": "text", "text": "", "title": sunday_block().replace('\n', " ")});
+    let typed = json!({"role": "user", "content": [part]});
+    let mut talk = Talk::new(Anthropic);
+    talk.send([typed.clone()]);
+    assert_eq!(talk.history[0]["content"][1]["text"], context("today", SATURDAY));
+    assert_eq!(talk.stripped(&talk.history), [typed]);
+}
+
+#[test]
 fn context_goes_where_each_api_keeps_it_after_results() {
     let today = sunday_block();
     let extended = json!(format!("ok\n\n{today}"));
