@@ -22,12 +22,10 @@ fn main() -> Result<(), Error> {
     println!("== the message, as sent and kept ==\n{message}\n");
 
     // A preview renders a clone. Within the same minute there is nothing to tell.
-    println!("== the next turn ==\n{}\n", prompt.render(&mut session.clone(), [&message])?);
+    let texts = [&message, "It was order 17."];
+    println!("== the next turn ==\n{}\n", prompt.render(&mut session.clone(), texts)?);
 
     session.set_agent("sales");
-    println!(
-        "== after a hand-off to another team ==\n{}",
-        prompt.render(&mut session, [&message])?
-    );
+    println!("== after a hand-off to another team ==\n{}", prompt.render(&mut session, texts)?);
     Ok(())
 }
