@@ -87,7 +87,7 @@ def main() -> None:
         report("`explain`, 500 requests", ours, [pair[0] for pair in rounds])
         report("promptcachelint, the same requests", theirs, [pair[1] for pair in rounds])
         for what, shape in {
-            "5,000 requests": (10, 500, False),
+            "ten such loops": (10, 500, False),
             "100 conversations of 20 requests, interleaved": (100, 20, True),
             "1,000 such conversations": (1000, 20, True),
         }.items():

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use dateline::wire::Wire;
 use dateline::{
-    Clock, DateStyle, FixedClock, FromSession, Prompt, PromptBuilder, Section, Session,
+    Clock, DateStyle, FixedClock, FromSession, Placement, Prompt, PromptBuilder, Section, Session,
 };
 use fastrand::Rng;
 use jiff::civil::{Date, Weekday, date};
@@ -80,8 +80,9 @@ impl<'a> Chat<'a> {
 pub fn print_cases(seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     for case in 0..CASES {
-        after_midnight(&mut rng.clone(), DateStyle::Long);
-        after_midnight(rng, DateStyle::Iso);
+        after_midnight(&mut rng.clone(), DateStyle::Iso, Placement::Prefix);
+        after_midnight(&mut rng.clone(), DateStyle::Long, Placement::Turn);
+        after_midnight(rng, DateStyle::Iso, Placement::Turn);
         // The same days for both.
         relative_day(&mut rng.clone(), case, None);
         relative_day(rng, case, Some(Section::calendar()));
@@ -95,14 +96,14 @@ fn spellings(day: Date) -> Vec<String> {
     ["%F", "%B %-d %Y", "%-d %B %Y", "%B %d %Y"].map(|form| day.strftime(form).to_string()).into()
 }
 
-fn after_midnight(rng: &mut Rng, style: DateStyle) {
-    let mut chat = Chat::new(rng, [Section::date(style)]);
+fn after_midnight(rng: &mut Rng, style: DateStyle, placement: Placement) {
+    let mut chat = Chat::new(rng, [Section::date(style).placement(placement)]);
     chat.small_talk(2);
     chat.clock.advance(Duration::from_mins(35));
     chat.small_talk(3);
     let today = spellings(chat.now().date());
     chat.ask(
-        &format!("The date, three turns after midnight, in `{style:?}`"),
+        &format!("The date, three turns after midnight, in `{style:?}` and `{placement:?}`"),
         "What is today's date?",
         &[today],
         &[],
