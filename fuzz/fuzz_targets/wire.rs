@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         .section(Section::instructions("a", "Plan.").placement(Placement::Turn))
         .build()
         .unwrap();
-    let authority = if input.len() % 2 == 0 { Authority::User } else { Authority::System };
+    let authority = if input.len().is_multiple_of(2) { Authority::User } else { Authority::System };
     for api in dialect::APIS {
         let wire = Wire::new(api).markers(Markers::Long).authority(authority);
         let send = |wire: Wire, session: &mut Session, history: &mut Vec<Value>| {
