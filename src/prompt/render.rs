@@ -11,7 +11,7 @@ use crate::prompt::Definition;
 use crate::prompt::names::Names;
 use crate::prompt::prefix::{self, Pins, Prefix};
 use crate::prompt::rendered::Rendered;
-use crate::prompt::section::{Placement, Section};
+use crate::prompt::section::Section;
 use crate::prompt::session::Session;
 use crate::prompt::source::Origin;
 use crate::prompt::stamps::Stamps;
@@ -72,11 +72,8 @@ impl Definition {
         // Each step takes its names out of `told`, which leaves those that have no value.
         let mut turn = Turn::new(transcript);
         for value in &present {
-            // What the prefix says afresh needs a block only to overrule a mention.
-            if value.section.placement != Placement::Prefix || told.contains_key(&*value.name) {
-                let told = told.remove(&*value.name).unwrap_or_default();
-                turn.tell(&Truth::of_value(value, &told, &now), &told);
-            }
+            let told = told.remove(&*value.name).unwrap_or_default();
+            turn.tell(&Truth::of_value(value, &told, &now), &told);
         }
         let mut stamps = None;
         if let Some((position, section)) = self.time_section(session) {
