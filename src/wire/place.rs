@@ -54,9 +54,8 @@ fn add_to_input(shape: &Shape, input: &mut Messages<'_>, addition: &Addition) ->
         input.last_mut().filter(|message| shape.role(&***message).is_some_and(Role::is_input))
     {
         let holds_results = shape.holds_results(message);
-        let context = splice::strip(&addition.user, |block| block.tag != Tag::Context);
-        let extended =
-            (holds_results && addition.into_result).then(|| with_context(shape, message, &context));
+        let extended = (holds_results && addition.into_result)
+            .then(|| with_context(shape, message, &addition.user));
         if let Some(extended) = extended.flatten() {
             (*message, changed) = (Cow::Owned(extended), Some(last));
             // Models distrust instructions in a result.
@@ -74,8 +73,9 @@ fn add_to_input(shape: &Shape, input: &mut Messages<'_>, addition: &Addition) ->
     changed.or(Some(input.len() - 1))
 }
 
-/// The message with `context` inside its last result, if it has the last word there.
-fn with_context(shape: &Shape, message: &Value, context: &str) -> Option<Value> {
+/// The message with the context of `blocks` inside its last result, if it has the last word there.
+fn with_context(shape: &Shape, message: &Value, blocks: &str) -> Option<Value> {
+    let context = &*splice::strip(blocks, |block| block.tag != Tag::Context);
     if context.is_empty() {
         return None;
     }

@@ -59,28 +59,26 @@ impl Builder<'_> {
         transcript.keeps_prefix = rules.must_repeat;
         let rendered = prompt.render_transcript(session, &transcript)?;
 
-        session.sent.kept.truncate(restored.count);
+        let session_keeps_blocks = self.wire.store == Store::Session;
+        session.sent.kept.truncate(if session_keeps_blocks { restored.count } else { 0 });
         let (mut added, mut waiting) = (None, rendered.turn().is_some());
         if end.is_some() {
             let ours = Ours { shape, prompt, session };
-            let mut addition = self.addition(ours, &rendered, &messages, at_user_message);
-            addition.after_words = reply_follows;
+            let addition =
+                self.addition(ours, &rendered, &messages, at_user_message, reply_follows);
             // A system message may only follow input.
             waiting &=
                 addition.user.is_empty() && input.last().is_none_or(|last| shape.is_reply(last));
             if !waiting {
                 added = place::add(ours, &mut messages, &addition);
             }
-            if added.is_some() {
+            if added.is_some() && session_keeps_blocks {
                 session.sent.kept.push(Kept {
                     end: input.len(),
                     digest: kept::end_digest(shape, input),
                     addition,
                 });
             }
-        }
-        if self.wire.store == Store::History {
-            session.sent.kept.clear();
         }
         session.sent.awaits_first_reply = !is_running && (has_reply || !reply_follows);
 
@@ -100,6 +98,7 @@ impl Builder<'_> {
         rendered: &Rendered,
         input: &Messages<'_>,
         at_user_message: bool,
+        reply_follows: bool,
     ) -> Addition {
         let shape = self.shape;
         // A system message of ours that is still pending would overrule instructions before it.
@@ -114,7 +113,7 @@ impl Builder<'_> {
             system: rendered.join(is_for_system),
             into_result: !at_user_message
                 && (shape.result_is_text)(self.params, &mut newest_first()),
-            after_words: false,
+            after_words: reply_follows,
             as_part: newest_first().next().is_some_and(|last| last[shape.content].is_array()),
         }
     }

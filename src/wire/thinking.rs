@@ -167,6 +167,8 @@ fn already_void(last: Option<&Thinking>, replies: &[Reply]) -> usize {
 fn remove_thinking(shape: &Shape, messages: &mut Messages<'_>, void: &[Reply]) -> usize {
     let mut removed = 0;
     for reply in void.iter().rev() {
+        let previous = reply.index.checked_sub(1).map(|before| &*messages[before]);
+        let follows_system = previous.and_then(|message| shape.role(message)) == Some(Role::System);
         let Value::Array(parts) = &mut messages[reply.index].to_mut()[shape.content] else {
             continue;
         };
@@ -174,13 +176,10 @@ fn remove_thinking(shape: &Shape, messages: &mut Messages<'_>, void: &[Reply]) -
         parts.retain(|part| (shape.part)(part) != Part::Thinking { signed: true });
         removed += before - parts.len();
         // An empty message would be refused, and so would a system message that no reply follows.
-        if parts.is_empty() {
+        if parts.is_empty() && follows_system {
             parts.push(shape.text_part("(no reply)"));
-            if reply.index.checked_sub(1).and_then(|before| shape.role(&*messages[before]))
-                != Some(Role::System)
-            {
-                messages.remove(reply.index);
-            }
+        } else if parts.is_empty() {
+            messages.remove(reply.index);
         }
     }
     removed
