@@ -135,7 +135,7 @@ fn with_time(out: &mut String, now: &Moment) {
     out.push_str(", ");
     spell::long_date(out, wall.date());
     out.push_str(", ");
-    spell::clock_time(out, i32::from(wall.hour()) * 3600 + i32::from(wall.minute()) * 60);
+    spell::time_of_day(out, wall.time());
     out.push_str(" (");
     if let Some(name) = zone.iana_name() {
         out.push_str(name);

@@ -1,7 +1,7 @@
 //! Dates, times and offsets as English text. `core::fmt` would cost more than the rest of a
 //! date line together.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 
 #[rustfmt::skip]
 pub(crate) const MONTHS: [&str; 12] = [
@@ -44,6 +44,11 @@ pub(super) fn offset(out: &mut String, seconds: i32) {
     clock_time(out, seconds.abs());
 }
 
+/// `09:05`
+pub(super) fn time_of_day(out: &mut String, time: Time) {
+    clock_time(out, i32::from(time.hour()) * 3600 + i32::from(time.minute()) * 60);
+}
+
 /// `05:30`, or `00:19:32` where there are seconds, as in local mean times.
 #[inline]
 pub(super) fn clock_time(out: &mut String, seconds: i32) {
@@ -57,14 +62,14 @@ pub(super) fn clock_time(out: &mut String, seconds: i32) {
 }
 
 #[inline]
-pub(super) fn year(out: &mut String, year: i16) {
+fn year(out: &mut String, year: i16) {
     two_digits(out, (year / 100).into());
     two_digits(out, year.into());
 }
 
 /// The last two digits of `n`.
 #[inline]
-pub(super) fn two_digits(out: &mut String, n: i32) {
+fn two_digits(out: &mut String, n: i32) {
     digit(out, n / 10);
     digit(out, n);
 }

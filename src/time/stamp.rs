@@ -7,10 +7,10 @@ use crate::time::spell;
 ///
 /// `previous` is in Unix seconds. The gap is left out when it is unknown, or under an hour.
 pub(crate) fn stamp_line(now: &Moment, previous: Option<i64>) -> String {
-    let mut line = String::from("Sent ");
-    spell::iso_date(&mut line, now.wall().date());
+    let (mut line, wall) = (String::from("Sent "), now.wall());
+    spell::iso_date(&mut line, wall.date());
     line.push(' ');
-    spell::clock_time(&mut line, i32::from(now.hour()) * 3600 + i32::from(now.minute()) * 60);
+    spell::time_of_day(&mut line, wall.time());
     line.push_str(" UTC");
     spell::offset(&mut line, now.offset_seconds());
 

@@ -14,12 +14,11 @@ pub(crate) trait Json {
     fn is_list(&self) -> bool;
     fn is_object(&self) -> bool;
 
-    /// The field at a path such as `toolConfig.tools`.
+    /// The field at a path such as `toolConfig.tools`, or `choices.0.usage` through a list.
     fn at(&self, path: &str) -> Option<&dyn Json> {
-        match path.bytes().position(|byte| byte == b'.') {
-            Some(dot) => self.field(&path[..dot])?.at(&path[dot + 1..]),
-            None => self.field(path),
-        }
+        let Some(dot) = path.bytes().position(|byte| byte == b'.') else { return self.field(path) };
+        let (step, rest) = (&path[..dot], &path[dot + 1..]);
+        step.parse().map_or_else(|_| self.field(step), |index| self.item(index))?.at(rest)
     }
 
     fn text_at(&self, path: &str) -> Option<&str> {

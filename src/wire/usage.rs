@@ -65,7 +65,7 @@ impl UsageFields {
 
     /// The counts after one more event of a stream: for each, the last that was given.
     pub(crate) fn update(&self, counts: Counts, event: &dyn Json) -> Counts {
-        let usages = self.objects.iter().filter_map(|path| at(event, path));
+        let usages = self.objects.iter().filter_map(|path| event.at(path));
         usages.map(|usage| self.read(usage)).fold(counts, |earlier, later| {
             // Some gateways pad a stream's other events with zeros.
             if later.is_all_zero() {
@@ -93,7 +93,7 @@ impl UsageFields {
     }
 
     fn read_one(&self, usage: &dyn Json) -> Counts {
-        let count = |path: &str| count(at(usage, path)?);
+        let count = |path: &str| count(usage.at(path)?);
         // A server that has a field of its own may still send the standard one, as zero.
         let largest = |paths: &[&str]| paths.iter().filter_map(|path| count(path)).max();
         Counts {
@@ -108,10 +108,4 @@ impl UsageFields {
 fn count(value: &dyn Json) -> Option<u64> {
     let number = value.number().or_else(|| value.text()?.trim().parse().ok())?;
     number.to_string().parse().ok()
-}
-
-fn at<'a>(value: &'a dyn Json, path: &str) -> Option<&'a dyn Json> {
-    path.split('.').try_fold(value, |value, step| {
-        step.parse().map_or_else(|_| value.field(step), |index| value.item(index))
-    })
 }

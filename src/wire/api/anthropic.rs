@@ -72,9 +72,6 @@ pub(super) static MARKERS: MarkerRules = MarkerRules {
 fn rules(params: &dyn Json) -> Rules {
     let continues_thread = params.text_at("thread.type") == Some("continue");
     Rules {
-        markers: Some(&MARKERS),
-        marks_by_default: true,
-        server_marks_end: params.has(MARKERS.key),
         // Vertex and Bedrock's InvokeModel name the model in the URL, and serve only Claude.
         binds_thinking: params
             .text_at("model")
@@ -82,6 +79,16 @@ fn rules(params: &dyn Json) -> Rules {
         must_repeat: params.has("resumption.token") || params.has("fallback_credit_token"),
         server_history: continues_thread.then_some("thread"),
         inherits_prefix: continues_thread,
+        ..marking(params)
+    }
+}
+
+/// The rules for Claude's markers, without which it caches nothing.
+pub(super) fn marking(params: &dyn Json) -> Rules {
+    Rules {
+        markers: Some(&MARKERS),
+        marks_by_default: true,
+        server_marks_end: params.has(MARKERS.key),
         ..Rules::default()
     }
 }

@@ -83,14 +83,8 @@ fn rules(params: &dyn Json) -> Rules {
         let server_marks_end = !openai_responses::is_explicit(params);
         return Rules { markers: Some(&MARKERS), server_marks_end, ..Rules::default() };
     }
-    // OpenRouter and LiteLLM pass Anthropic's markers on, and Claude caches nothing without them.
-    let markers = &anthropic::MARKERS;
-    Rules {
-        markers: Some(markers),
-        marks_by_default: true,
-        server_marks_end: params.has(markers.key),
-        ..Rules::default()
-    }
+    // OpenRouter and LiteLLM pass Anthropic's markers on.
+    anthropic::marking(params)
 }
 
 fn part(part: &dyn Json) -> Part<'_> {
