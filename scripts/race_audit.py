@@ -46,8 +46,8 @@ def exchanges(conversations: int, turns: int, interleaved: bool) -> Iterator[tup
         marked = {"role": "user", "content": [{**part, **MARKER}]}
         body = {"model": "claude-opus-5-5", "max_tokens": 1024, "tools": tools, "system": system}
         read = 5000 + 200 * turn if turn or number else 0
-        usage = {"input_tokens": 3, "cache_read_input_tokens": read, "cache_creation_input_tokens": 200}
-        usage["cache_creation_input_tokens"] = 5200 + 200 * turn - read
+        written = 5200 + 200 * turn - read
+        usage = {"input_tokens": 3, "cache_read_input_tokens": read, "cache_creation_input_tokens": written}
         yield number, {**body, "messages": [*history, marked]}, usage
         history.append({"role": "user", "content": [part]})
 

@@ -151,9 +151,7 @@ impl Conversations {
         }
 
         let bytes = request.footprint();
-        while self.live.len() >= MOST_LIVE
-            || (self.bytes + bytes > MOST_BYTES && !self.live.is_empty())
-        {
+        while self.live.len() >= MOST_LIVE || self.bytes + bytes > MOST_BYTES {
             let Some((_, &idlest)) = self.by_use.first_key_value() else { break };
             self.remove(idlest);
         }
